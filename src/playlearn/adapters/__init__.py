@@ -1,0 +1,1 @@
+"""Outside games, translated to the one game contract."""

@@ -1,0 +1,1 @@
+"""Learning algorithms and their replay. None asks which game it plays."""

@@ -1,0 +1,33 @@
+"""The two ways a command can fail, and the wording they share."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class PlaylearnError(Exception):
+    """A failure whose message is complete enough to show without a traceback."""
+
+    exit_status = 1
+
+
+class UserError(PlaylearnError):
+    """The user's mistake. The message names the cause and the fix."""
+
+    exit_status = 2
+
+
+class RunError(PlaylearnError):
+    """A failure while running, such as a dead worker or a full disk."""
+
+
+def unknown(what: str, name: str, choices: Iterable[str]) -> UserError:
+    """The error for a name that is not among `choices`, suggesting the nearest."""
+    by_lowercase = {choice.lower(): choice for choice in choices}
+    near = difflib.get_close_matches(name.lower(), by_lowercase, n=3, cutoff=0.6)
+    if near:
+        hint = "Did you mean " + " or ".join(repr(by_lowercase[match]) for match in near) + "?"
+    elif len(by_lowercase) <= 20:
+        hint = "Choose from: " + ", ".join(by_lowercase.values()) + "."
+    else:
+        hint = "Nothing has a name like it."
+    return UserError(f"Unknown {what} {name!r}. {hint}")

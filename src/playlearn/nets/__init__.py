@@ -1,0 +1,1 @@
+"""Encoders and heads. Any encoder fits any algorithm."""

@@ -1,0 +1,1 @@
+"""Pixels to small frames, pixels to objects, and objects to slots."""
