@@ -1,0 +1,129 @@
+"""An object that lives in a child process, with a deadline on every answer."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import sys
+import tempfile
+import threading
+import traceback
+import types
+from collections.abc import Callable, Iterator
+from multiprocessing.connection import Connection
+from shutil import rmtree
+from typing import Any
+
+from playlearn.core.errors import PlaylearnError, RunError
+
+DEADLINE_SECONDS = 60.0
+_GRACE_SECONDS = 2.0
+# Each worker is one core's work, and a game's sets must iterate alike in every process.
+_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "NUMBA_NUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",
+    "PYGAME_HIDE_SUPPORT_PROMPT": "1",
+}
+
+
+class Worker:
+    """Builds `factory(*args)` in a new process. `send` calls a method and `receive` answers.
+
+    The process ends with its parent, however the parent ends, and its temporary files go too.
+    """
+
+    def __init__(self, factory: Callable[..., Any], *args: Any) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._scratch = tempfile.mkdtemp(prefix="playlearn-")
+        self._pipe, child_end = context.Pipe()
+        self._process = context.Process(
+            target=_serve, args=(child_end, self._scratch, factory, args), daemon=True
+        )
+        with _child_setting():
+            self._process.start()
+        child_end.close()
+
+    def send(self, method: str, *args: Any) -> None:
+        # If the child has died, `receive` says so.
+        with contextlib.suppress(ConnectionError):
+            self._pipe.send((method, args))
+
+    def receive(self, deadline: float = DEADLINE_SECONDS) -> Any:
+        try:
+            if not self._pipe.poll(deadline):
+                raise RunError(f"The game gave no answer for {deadline:.0f} s and was stopped.")
+            failed, answer = self._pipe.recv()
+        except (EOFError, ConnectionError):
+            self._process.join(_GRACE_SECONDS)
+            status = self._process.exitcode
+            raise RunError(f"A game worker died (exit status {status}).") from None
+        if failed:
+            raise answer
+        return answer
+
+    def call(self, method: str, *args: Any, deadline: float = DEADLINE_SECONDS) -> Any:
+        self.send(method, *args)
+        return self.receive(deadline)
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join(_GRACE_SECONDS)
+        self._pipe.close()
+        rmtree(self._scratch, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def _child_setting() -> Iterator[None]:
+    """Set what a spawned child inherits.
+
+    The main module is hidden because spawning would run the user's script again in the child.
+    """
+    main, environment = sys.modules["__main__"], dict(os.environ)
+    sys.modules["__main__"] = types.ModuleType("__main__")
+    os.environ.update(_ENVIRONMENT)
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+        for name in _ENVIRONMENT:
+            del os.environ[name]
+        os.environ.update(environment)
+
+
+def _serve(
+    pipe: Connection, scratch: str, factory: Callable[..., Any], args: tuple[Any, ...]
+) -> None:
+    # A terminal signals the whole group. The parent needs its workers until it has saved.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    tempfile.tempdir = os.environ["TMPDIR"] = scratch
+    orphan_watch = threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True)
+    orphan_watch.start()
+    hosted = None
+    with contextlib.suppress(EOFError, ConnectionError):
+        while True:
+            method, method_args = pipe.recv()
+            try:
+                if hosted is None:
+                    hosted = factory(*args)
+                answer = False, getattr(hosted, method)(*method_args)
+            except (PlaylearnError, KeyboardInterrupt) as error:
+                answer = True, error
+            except Exception:
+                answer = True, RunError(f"A game worker failed:\n{traceback.format_exc()}")
+            pipe.send(answer)
+    _leave(scratch)
+
+
+def _end_with_parent(scratch: str) -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    _leave(scratch)
+
+
+def _leave(scratch: str) -> None:
+    rmtree(scratch, ignore_errors=True)
+    os._exit(0)

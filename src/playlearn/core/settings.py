@@ -1,0 +1,82 @@
+"""Frozen, range-checked settings, and changes to them by dotted name."""
+
+import contextlib
+import tomllib
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from playlearn.core.errors import UserError, unknown
+
+Count = Annotated[int, Meta(ge=1, le=10**12)]
+Whole = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+Size = Annotated[int, Meta(ge=1, le=8192)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Positive = Annotated[float, Meta(gt=0, le=1e12)]
+NonNegative = Annotated[float, Meta(ge=0, le=1e12)]
+
+
+class Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A group of settings."""
+
+
+S = TypeVar("S", bound=Section)
+
+
+def flatten(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """{"a": {"b": 1}} as {"a.b": 1}."""
+    flat: dict[str, Any] = {}
+    for name, value in nested.items():
+        if isinstance(value, Mapping):
+            flat |= flatten(value, f"{prefix}{name}.")
+        else:
+            flat[prefix + name] = value
+    return flat
+
+
+def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
+    """The inverse of `flatten`."""
+    nested: dict[str, Any] = {}
+    for dotted, value in flat.items():
+        *parents, name = dotted.split(".")
+        branch = nested
+        for parent in parents:
+            branch = branch.setdefault(parent, {})
+        branch[name] = value
+    return nested
+
+
+def change(settings: S, changes: Mapping[str, Any]) -> S:
+    """A copy of `settings` with `changes` applied. Unknown names and bad values are refused."""
+    values = flatten(msgspec.to_builtins(settings))
+    for name, value in flatten(changes).items():
+        if name not in values:
+            raise _unknown_setting(name, list(values))
+        values[name] = value.tolist() if hasattr(value, "tolist") else value
+        try:
+            settings = msgspec.convert(nest(values), type(settings), strict=False)
+        except msgspec.ValidationError as error:
+            cause = str(error).partition(" - at ")[0]
+            raise UserError(f"{name} cannot be {value!r}. {cause}.") from None
+    return settings
+
+
+def parse_assignments(assignments: list[str]) -> dict[str, Any]:
+    """KEY=VALUE strings as a dict. A value is TOML, or else plain text."""
+    parsed: dict[str, Any] = {}
+    for assignment in assignments:
+        name, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise UserError(f"--set takes KEY=VALUE, such as dqn.discount=0.99, not {name!r}.")
+        parsed[name.lower()] = text
+        with contextlib.suppress(tomllib.TOMLDecodeError):
+            parsed[name.lower()] = tomllib.loads(f"value = {text}")["value"]
+    return parsed
+
+
+def _unknown_setting(name: str, names: list[str]) -> UserError:
+    # A name given without its section is nearer to its full form than spelling suggests.
+    same_ending = [full for full in names if full.endswith("." + name.rpartition(".")[2])]
+    return unknown("setting", name, same_ending or names)

@@ -1,0 +1,96 @@
+"""From what the copies show to the network's input, with the short memory that this takes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playlearn.core.game import Array, State, Step
+from playlearn.core.objects import COLUMNS, X, Y
+from playlearn.vision.sight import REMEMBERED_ACTIONS, Sight
+from playlearn.vision.slots import fill_slots
+
+Copies = NDArray[np.int64]
+
+
+class Senses:
+    """Training, evaluation and play all see through this class, so they cannot disagree.
+
+    With `learn`, kinds that the survey missed are added to the sight's table.
+    """
+
+    def __init__(self, sight: Sight, actions: int, copies: int, learn: bool = False) -> None:
+        self.sight = sight
+        self._spec = sight.spec(actions)
+        self._learn = learn
+        self._everyone = np.arange(copies)
+        self.obs = np.zeros((copies, *self._spec.shape), self._spec.dtype)
+        # Each copy's last avatar, or its last frame.
+        self._last = (
+            np.zeros((copies, COLUMNS), np.float32)
+            if sight.layout
+            else np.zeros((copies, *self._spec.shape[1:]), np.uint8)
+        )
+
+    def start(self, seen: Array) -> Array:
+        """Begin an episode in every copy. `seen` is object lists or small frames."""
+        self.obs = self._begin(seen, self._everyone)
+        return self.obs
+
+    def follow(self, seen: Array, actions: NDArray[np.int64]) -> Array:
+        """Take in what every copy shows after `actions`, within an episode."""
+        self.obs = self._continue(seen, self._everyone, actions)
+        return self.obs
+
+    def advance(self, step: Step, actions: NDArray[np.int64]) -> Step:
+        """`step` with its observations encoded, in arrays of their own."""
+        ended = step.ended
+        if not ended.any():
+            obs = self.follow(step.obs, actions)
+            return step._replace(obs=obs, final_obs=obs)
+        over, playing = np.flatnonzero(ended), np.flatnonzero(~ended)
+        final_obs = np.empty_like(self.obs)
+        final_obs[playing] = self._continue(step.obs, playing, actions)
+        final_obs[over] = self._continue(step.final_obs, over, actions)
+        self.obs = final_obs.copy()
+        self.obs[over] = self._begin(step.obs, over)
+        return step._replace(obs=self.obs, final_obs=final_obs)
+
+    def _begin(self, seen: Array, copies: Copies) -> Array:
+        layout = self.sight.layout
+        if layout:
+            self._last[copies] = 0
+            self._last[copies, X] = layout.left + layout.width / 2
+            self._last[copies, Y] = layout.top + layout.height / 2
+            return self._slots(seen, copies)
+        self._last[copies] = seen[copies]
+        return np.repeat(self._frames(seen, copies), self._spec.shape[0], axis=1)
+
+    def _continue(self, seen: Array, copies: Copies, actions: NDArray[np.int64]) -> Array:
+        if not self.sight.layout:
+            return np.concatenate([self.obs[copies, 1:], self._frames(seen, copies)], axis=1)
+        obs = self._slots(seen, copies)
+        count = self._spec.actions
+        obs[:, 0, -REMEMBERED_ACTIONS * count : -count] = self.obs[
+            copies, 0, (1 - REMEMBERED_ACTIONS) * count :
+        ]
+        obs[np.arange(len(copies)), 0, actions[copies] - count] = 127
+        return obs
+
+    def _slots(self, seen: Array, copies: Copies) -> Array:
+        rows = np.zeros((len(copies), self._spec.shape[1]), np.int8)
+        sight = self.sight
+        fill_slots(seen, copies, self._last, sight.kinds, sight.layout, self._learn, rows)
+        return rows[:, None]
+
+    def _frames(self, seen: Array, copies: Copies) -> Array:
+        frames: Array = seen[copies]
+        if self.sight.settings.difference:
+            change = frames.astype(np.int16) - self._last[copies]
+            self._last[copies] = frames
+            frames = (change / 2).astype(np.int8)
+        return frames[:, None]
+
+    def state_dict(self) -> State:
+        return {"obs": self.obs, "last": self._last}
+
+    def load_state_dict(self, state: State) -> None:
+        self.obs, self._last = state["obs"], state["last"]

@@ -1,0 +1,116 @@
+"""What a short spell of random play shows: the kinds, their slots and the avatar."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playlearn.core.game import Array
+from playlearn.core.objects import HEIGHT, KIND, VX, VY, WIDTH
+from playlearn.vision.kinds import FIRST_SLOT, SLOT_COUNT, UNKNOWN, Kinds, find_kind, no_kinds
+from playlearn.vision.settings import Box, VisionSettings
+from playlearn.vision.slots import Layout
+
+# Shares of the surveyed frames.
+_RARE = 0.02
+_AVATAR_PRESENCE = 0.3
+# The share of an object's motion that the actions must explain for it to be the avatar.
+_LEAST_CONTROL = 0.06
+_MOBILE_SHARE = 0.1
+_MOST_MOVING = 60
+
+
+class Findings(NamedTuple):
+    """`obstacle` says why these objects would serve an agent badly, or is empty."""
+
+    layout: Layout
+    kinds: Kinds
+    obstacle: str
+
+
+def survey(objects: Array, actions: Array, box: Box, settings: VisionSettings) -> Findings:
+    """Plan the slots from object lists [frames, objects, columns] and the action before each."""
+    frame, place = np.nonzero(objects[:, :, KIND])
+    things = objects[frame, place]
+    kinds, kind = _classify(things)
+    speed = np.abs(things[:, [VX, VY]]).max(axis=1)
+    avatar_kind, avatar_rank = _find_avatar(things, frame, kind, actions)
+
+    wishes = []
+    for row in np.unique(kind[kind != UNKNOWN]):
+        members = kind == row
+        at_once = np.bincount(frame[members], minlength=len(objects)) - (row == avatar_kind)
+        mobile = np.mean(speed[members] > 0) > _MOBILE_SHARE
+        for depth in range(settings.slots_per_kind if mobile else (settings.slots_per_kind + 1) // 2):
+            use = np.mean(at_once > depth)
+            if use > _RARE:
+                wishes.append((use * (1 if mobile else 0.2) / (1 + depth), row))
+    for _, row in sorted(wishes, reverse=True)[: settings.slots]:
+        kinds[row, SLOT_COUNT] += 1
+    kinds[:, FIRST_SLOT] = np.cumsum(kinds[:, SLOT_COUNT]) - kinds[:, SLOT_COUNT]
+
+    moving = speed[speed > 0]
+    layout = Layout(
+        *map(float, box),
+        near=0.06 * max(box[2:]),
+        speed=float(np.median(moving)) if len(moving) else 1.0,
+        avatar_kind=avatar_kind,
+        avatar_rank=avatar_rank,
+        own_slots=int(kinds[:, SLOT_COUNT].sum()) + settings.spare_slots,
+        spare_slots=settings.spare_slots,
+        shared_slots=settings.shared_slots,
+    )
+    obstacle = ""
+    if not len(moving):
+        obstacle = "no object moves"
+    elif len(moving) > _MOST_MOVING * len(objects):
+        obstacle = f"about {len(moving) // len(objects)} objects move at once"
+    elif avatar_kind == UNKNOWN:
+        obstacle = "no object follows the controls"
+    return Findings(layout, kinds, obstacle)
+
+
+def _classify(things: Array) -> tuple[Kinds, Array]:
+    """The kinds table and each object's row in it. The commonest shapes found the kinds."""
+    _, example, shape, times = np.unique(
+        things[:, [KIND, WIDTH, HEIGHT]],
+        axis=0,
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
+    )
+    kinds = no_kinds()
+    # Half of the table stays free for the kinds that come later.
+    surveyed = kinds[: len(kinds) // 2]
+    for index in example[np.argsort(-times, kind="stable")]:
+        find_kind(surveyed, things[index], True)
+    rows = np.array([find_kind(kinds, things[index], False) for index in example], np.int64)
+    return kinds, rows[shape.reshape(-1)]
+
+
+def _find_avatar(things: Array, frame: Array, kind: Array, actions: Array) -> tuple[int, int]:
+    """The kind and rank of the object whose motion the actions explain best."""
+    best, best_score = (UNKNOWN, 0), 0.0
+    for row in np.unique(kind[kind != UNKNOWN]):
+        members = np.flatnonzero(kind == row)
+        frames, first, at_once = np.unique(frame[members], return_index=True, return_counts=True)
+        presence = len(frames) / len(actions)
+        if presence < _AVATAR_PRESENCE:
+            continue
+        for rank, chosen in ((0, first), (-1, first + at_once - 1)):
+            velocity = things[members[chosen]][:, [VX, VY]]
+            control = max(_explained(np.sign(axis), actions[frames]) for axis in velocity.T)
+            # Bullets and scrolling scenery follow the controls too, but come in numbers.
+            score = control * presence / np.mean(at_once) ** 0.25
+            if control > _LEAST_CONTROL and score > best_score:
+                best, best_score = (int(row), rank), score
+    return best
+
+
+def _explained(values: Array, groups: Array) -> float:
+    """The share of the variance of `values` that lies between `groups`, less what chance gives."""
+    if values.var() == 0:
+        return 0.0
+    sizes = np.bincount(groups)
+    means = np.bincount(groups, values) / np.maximum(sizes, 1)
+    unexplained = np.var(values - means[groups]) / values.var()
+    return float(1 - unexplained * len(values) / max(1, len(values) - np.count_nonzero(sizes)))
