@@ -36,10 +36,10 @@ class Worker:
 
     def __init__(self, factory: Callable[..., Any], *args: Any) -> None:
         context = multiprocessing.get_context("spawn")
-        self._scratch = tempfile.mkdtemp(prefix="playlearn-")
+        self.scratch = tempfile.mkdtemp(prefix="playlearn-")
         self._pipe, child_end = context.Pipe()
         self._process = context.Process(
-            target=_serve, args=(child_end, self._scratch, factory, args), daemon=True
+            target=_serve, args=(child_end, self.scratch, factory, args), daemon=True
         )
         with _child_setting():
             self._process.start()
@@ -71,7 +71,26 @@ class Worker:
         self._process.kill()
         self._process.join(_GRACE_SECONDS)
         self._pipe.close()
-        rmtree(self._scratch, ignore_errors=True)
+        rmtree(self.scratch, ignore_errors=True)
+
+
+class LocalWorker:
+    """The same interface with the object in this process, for work too light to send away."""
+
+    def __init__(self, factory: Callable[..., Any], *args: Any) -> None:
+        self._hosted = factory(*args)
+        self._scratch = tempfile.TemporaryDirectory(prefix="playlearn-", ignore_cleanup_errors=True)
+        self.scratch = self._scratch.name
+
+    def send(self, method: str, *args: Any) -> None:
+        self._request = getattr(self._hosted, method), args
+
+    def receive(self, deadline: float = DEADLINE_SECONDS) -> Any:
+        method, args = self._request
+        return method(*args)
+
+    def close(self) -> None:
+        self._scratch.cleanup()
 
 
 @contextlib.contextmanager

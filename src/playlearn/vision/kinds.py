@@ -1,7 +1,8 @@
 """The kinds table: which objects are alike, and which slots each kind owns.
 
 Objects are of one kind when they share a key and are roughly of a size. Size matters because
-a ball and a paddle often share a colour.
+a ball and a paddle often share a colour. One thing may also take several sizes, as a paddle
+does when half hidden, so a row can stand for another row.
 """
 
 import numpy as np
@@ -12,7 +13,7 @@ from playlearn.core.objects import HEIGHT, KIND, VX, VY, WIDTH
 
 Kinds = NDArray[np.float32]
 
-KEY, USUAL_WIDTH, USUAL_HEIGHT, FIRST_SLOT, SLOT_COUNT, SEEN, SEEN_MOVING = range(7)
+KEY, USUAL_WIDTH, USUAL_HEIGHT, STANDS_FOR, FIRST_SLOT, SLOT_COUNT, SEEN, SEEN_MOVING = range(8)
 MAX_KINDS = 256
 UNKNOWN = -1
 
@@ -25,7 +26,7 @@ _STILL_SIGHTINGS = 1000
 
 
 def no_kinds() -> Kinds:
-    return np.zeros((MAX_KINDS, 7), np.float32)
+    return np.zeros((MAX_KINDS, SEEN_MOVING + 1), np.float32)
 
 
 @njit(cache=True, inline="always")
@@ -44,10 +45,10 @@ def find_kind(kinds: Kinds, thing: NDArray[np.float32], add: bool) -> int:
                 _ratio(thing[HEIGHT], kinds[row, USUAL_HEIGHT]),
             )
             if ratio < best_ratio:
-                best, best_ratio = row, ratio
+                best, best_ratio = int(kinds[row, STANDS_FOR]), ratio
         elif kinds[row, KEY] == 0:
             if best == UNKNOWN and add:
-                kinds[row, KEY] = thing[KIND]
+                kinds[row, KEY], kinds[row, STANDS_FOR] = thing[KIND], row
                 kinds[row, USUAL_WIDTH], kinds[row, USUAL_HEIGHT] = thing[WIDTH], thing[HEIGHT]
                 return row
             break

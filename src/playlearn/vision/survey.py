@@ -1,18 +1,20 @@
 """What a short spell of random play shows: the kinds, their slots and the avatar."""
 
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from playlearn.core.game import Array
 from playlearn.core.objects import HEIGHT, KIND, VX, VY, WIDTH
-from playlearn.vision.kinds import FIRST_SLOT, SLOT_COUNT, UNKNOWN, Kinds, find_kind, no_kinds
+from playlearn.vision.kinds import FIRST_SLOT, KEY, SLOT_COUNT, STANDS_FOR, UNKNOWN, Kinds, find_kind, no_kinds
 from playlearn.vision.settings import Box, VisionSettings
 from playlearn.vision.slots import Layout
 
 # Shares of the surveyed frames.
 _RARE = 0.02
 _AVATAR_PRESENCE = 0.3
+_TOGETHER = 0.15
 # The share of an object's motion that the actions must explain for it to be the avatar.
 _LEAST_CONTROL = 0.06
 _MOBILE_SHARE = 0.1
@@ -32,6 +34,7 @@ def survey(objects: Array, actions: Array, box: Box, settings: VisionSettings) -
     frame, place = np.nonzero(objects[:, :, KIND])
     things = objects[frame, place]
     kinds, kind = _classify(things)
+    _merge_exclusive(kinds, kind, frame)
     speed = np.abs(things[:, [VX, VY]]).max(axis=1)
     avatar_kind, avatar_rank = _find_avatar(things, frame, kind, actions)
 
@@ -85,6 +88,16 @@ def _classify(things: Array) -> tuple[Kinds, Array]:
         find_kind(surveyed, things[index], True)
     rows = np.array([find_kind(kinds, things[index], False) for index in example], np.int64)
     return kinds, rows[shape.reshape(-1)]
+
+
+def _merge_exclusive(kinds: Kinds, kind: Array, frame: Array) -> None:
+    """Sizes of one key that are hardly ever on screen together are one thing: join them."""
+    frames = {row: set(frame[kind == row].tolist()) for row in np.unique(kind[kind != UNKNOWN])}
+    for common, rare in combinations(sorted(frames, key=lambda row: -len(frames[row])), 2):
+        alike = kinds[common, KEY] == kinds[rare, KEY]
+        unmerged = kinds[common, STANDS_FOR] == common and kinds[rare, STANDS_FOR] == rare
+        if alike and unmerged and len(frames[common] & frames[rare]) < _TOGETHER * len(frames[rare]):
+            kinds[rare, STANDS_FOR] = kind[kind == rare] = common
 
 
 def _find_avatar(things: Array, frame: Array, kind: Array, actions: Array) -> tuple[int, int]:

@@ -1,0 +1,158 @@
+"""Copies of a source behind the one game contract, stepping in workers."""
+
+import functools
+import zlib
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playlearn.adapters.contract import Needs, Source
+from playlearn.adapters.host import Host, Rows
+from playlearn.adapters.worker import DEADLINE_SECONDS, LocalWorker, Worker
+from playlearn.core.errors import UserError
+from playlearn.core.game import REST, Array, Spec, State, Step
+from playlearn.vision.views import View
+
+_REPLAY_SECONDS_PER_STEP = 0.05
+
+
+class Crash(NamedTuple):
+    """An episode in which the game raised, with what it takes to see that again."""
+
+    seed: int
+    actions: list[int]
+    traceback: str
+
+
+class NotRepeatableError(Exception):
+    """Replaying the saved episodes did not lead back to the saved observations."""
+
+
+class Batch:
+    """Play does not depend on the number of workers. With none, the copies run in this process.
+
+    Workers start in the background, so other work can go on until the first call.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        needs: Needs,
+        view: View | None = None,
+        copies: int = 1,
+        workers: int = 0,
+    ) -> None:
+        self.copies = copies
+        self.crashes: list[Crash] = []
+        self._seeder = np.random.default_rng(0)
+        self._seeds = [0] * copies
+        self._histories: list[list[int]] = [[] for _ in range(copies)]
+        workers = copies if source.isolated else min(workers, copies)
+        bounds = np.linspace(0, copies, max(workers, 1) + 1).astype(int)
+        self._workers = [
+            (Worker if workers else LocalWorker)(Host, source, needs, view, range(*share))
+            for share in pairwise(bounds)
+        ]
+        self._tell("spec")
+
+    @functools.cached_property
+    def spec(self) -> Spec:
+        spec: Spec = self._gather()[0]
+        return spec
+
+    @functools.cached_property
+    def _rows(self) -> Rows:
+        path = Path(self._workers[0].scratch) / "rows"
+        rows = Rows.mapped(path, self.spec, self.copies, create=True)
+        self._tell("attach", path, self.spec, self.copies)
+        self._gather()
+        return rows
+
+    def reset(self, seed: np.random.SeedSequence) -> Array:
+        self._seeder = np.random.default_rng(seed)
+        return self.start([self._draw_seed() for _ in range(self.copies)])
+
+    def start(self, seeds: list[int]) -> Array:
+        """Begin the episodes with these very seeds."""
+        self._rows.next_seed[:] = [self._draw_seed() for _ in seeds]
+        return self._replay(seeds, [[] for _ in seeds])
+
+    def send(self, actions: NDArray[np.int64]) -> None:
+        chosen, count = actions.tolist(), self.spec.actions
+        if min(chosen) < REST or max(chosen) >= count:
+            raise UserError(f"Actions must be from 0 to {count - 1}, not {chosen}.")
+        self._rows.action[:] = actions
+        self._tell("step")
+        for history, action in zip(self._histories, chosen, strict=True):
+            if action != REST:
+                history.append(action)
+
+    def receive(self) -> Step:
+        for crashes in self._gather():
+            for index, traceback in crashes.items():
+                self.crashes.append(Crash(self._seeds[index], self._histories[index], traceback))
+        step = Step(*self._rows[: len(Step._fields)])
+        for index in step.ended.nonzero()[0]:
+            self._seeds[index], self._histories[index] = int(self._rows.next_seed[index]), []
+            self._rows.next_seed[index] = self._draw_seed()
+        return step
+
+    def step(self, actions: NDArray[np.int64]) -> Step:
+        self.send(actions)
+        return self.receive()
+
+    def screen(self) -> Array:
+        """The first copy's whole screen."""
+        self._workers[0].send("screen")
+        screen: Array = self._workers[0].receive()
+        return screen
+
+    def state_dict(self) -> State:
+        """No game is asked for its state: a seed and the actions since stand in for it."""
+        return {
+            "seeder": self._seeder.bit_generator.state,
+            "seeds": list(self._seeds),
+            "next_seeds": self._rows.next_seed.tolist(),
+            "histories": {
+                str(index): np.array(history, np.int16)
+                for index, history in enumerate(self._histories)
+            },
+            "checksum": zlib.crc32(self._rows.obs.data),
+        }
+
+    def load_state_dict(self, state: State) -> None:
+        self._seeder.bit_generator.state = state["seeder"]
+        self._rows.next_seed[:] = state["next_seeds"]
+        histories = [state["histories"][str(index)].tolist() for index in range(self.copies)]
+        if zlib.crc32(self._replay(state["seeds"], histories).data) != state["checksum"]:
+            raise NotRepeatableError
+
+    def close(self) -> None:
+        for worker in reversed(self._workers):
+            worker.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _replay(self, seeds: list[int], histories: list[list[int]]) -> Array:
+        obs = self._rows.obs
+        self._seeds, self._histories = list(seeds), histories
+        self._tell("replay", seeds, histories)
+        self._gather(DEADLINE_SECONDS + _REPLAY_SECONDS_PER_STEP * sum(map(len, histories)))
+        return obs
+
+    def _draw_seed(self) -> int:
+        return int(self._seeder.integers(2**32))
+
+    def _tell(self, method: str, *args: Any) -> None:
+        for worker in self._workers:
+            worker.send(method, *args)
+
+    def _gather(self, deadline: float = DEADLINE_SECONDS) -> list[Any]:
+        return [worker.receive(deadline) for worker in self._workers]

@@ -1,0 +1,103 @@
+"""The worker's side of a batch: it steps its copies and writes what they show to shared rows."""
+
+from itertools import repeat
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from playlearn.adapters.contract import Needs, Source
+from playlearn.core.game import REST, Array, Spec
+from playlearn.vision.views import View
+
+_ALIGNMENT = 64
+
+
+class Rows(NamedTuple):
+    """Arrays with one row for each copy. The first six are those of a `Step`."""
+
+    obs: Array
+    reward: Array
+    terminated: Array
+    truncated: Array
+    life_lost: Array
+    final_obs: Array
+    action: Array
+    next_seed: Array
+
+    @classmethod
+    def mapped(cls, path: Path, spec: Spec, copies: int, create: bool) -> Self:
+        """Rows in a file that several processes map."""
+        obs = np.dtype((spec.dtype, spec.shape))
+        dtypes = [np.dtype(kind) for kind in (obs, "f8", "?", "?", "?", obs, "i8", "i8")]
+        sizes = [-(-dtype.itemsize * copies // _ALIGNMENT) * _ALIGNMENT for dtype in dtypes]
+        if create:
+            # Written out in full: a hole that a full disk cannot back would kill the process.
+            path.write_bytes(bytes(sum(sizes)))
+        memory = np.memmap(path)
+        offsets = np.cumsum(sizes) - sizes
+        return cls(*map(np.frombuffer, repeat(memory), dtypes, repeat(copies), offsets))
+
+
+class Host:
+    """Shows `view` of the screen or, with no view, the game's own objects or whole screen."""
+
+    def __init__(self, source: Source, needs: Needs, view: View | None, indexes: range) -> None:
+        self._source, self._needs, self._view = source, needs, view
+        self._copies = {index: source.open(needs) for index in indexes}
+        self._first = self._copies[indexes[0]]
+
+    def spec(self) -> Spec:
+        actions = len(self._source.actions)
+        if self._view:
+            return Spec(self._view.shape, self._view.dtype, actions)
+        self._first.reset(0)
+        seen = self._first.objects() if self._needs.objects else self._first.screen()
+        return Spec(seen.shape, seen.dtype.name, actions)
+
+    def attach(self, path: Path, spec: Spec, copies: int) -> None:
+        self._rows = Rows.mapped(path, spec, copies, create=False)
+
+    def replay(self, seeds: list[int], histories: list[list[int]]) -> None:
+        """Start each copy on its seed and repeat its actions, or as many as its episode takes."""
+        for index, copy in self._copies.items():
+            copy.reset(seeds[index])
+            self._look(index, starting=True)
+            for action in histories[index]:
+                outcome = copy.step(action)
+                if outcome.terminated or outcome.truncated:
+                    break
+                self._look(index, starting=False)
+
+    def step(self) -> dict[int, str]:
+        """Play the actions in the rows. Returns the tracebacks of the copies that crashed."""
+        rows, crashes = self._rows, {}
+        for index, copy in self._copies.items():
+            action = int(rows.action[index])
+            if action == REST:
+                rows.reward[index] = 0
+                rows.terminated[index] = rows.truncated[index] = rows.life_lost[index] = False
+                continue
+            reward, terminated, truncated, life_lost, crash = copy.step(action)
+            rows.reward[index], rows.life_lost[index] = reward, life_lost
+            rows.terminated[index] = terminated
+            rows.truncated[index] = truncated and not terminated
+            if crash:
+                crashes[index] = crash
+            else:
+                self._look(index, starting=False)
+            if terminated or truncated:
+                rows.final_obs[index] = rows.obs[index]
+                copy.reset(int(rows.next_seed[index]))
+                self._look(index, starting=True)
+        return crashes
+
+    def screen(self) -> Array:
+        return self._first.screen()
+
+    def _look(self, index: int, starting: bool) -> None:
+        copy, out = self._copies[index], self._rows.obs[index]
+        if self._view:
+            self._view.see(copy.screen(), out, starting)
+        else:
+            out[:] = copy.objects() if self._needs.objects else copy.screen()
