@@ -149,7 +149,7 @@ class Controls:
         self._post(kind, key=code, mod=mod, unicode=character, scancode=_SCANCODES[code])
 
     def _post(self, kind: int, **fields: object) -> None:
-        self._queue.post(Event(kind, window=None, **fields))
+        self._queue.post(Event(kind, {"window": None, **fields}))
 
     def _key_state(self) -> KeyState:
         self._runner.polled(1)

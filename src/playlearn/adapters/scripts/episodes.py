@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from playlearn.adapters.contract import Needs, Outcome
 from playlearn.adapters.scripts.assets import MissingAssetError
 from playlearn.adapters.scripts.config import GameConfig
-from playlearn.adapters.scripts.expressions import reads_text
+from playlearn.adapters.scripts.expressions import reads_text, watches_calls
 from playlearn.adapters.scripts.referee import Referee
 from playlearn.adapters.scripts.session import Session
 from playlearn.adapters.scripts.views import ObjectLister, Viewport
@@ -23,6 +23,7 @@ class ScriptCopy:
         self._reads_text = reads_text(config.score) or reads_text(config.over)
         self.session = Session(
             config,
+            watched=lambda function: watches_calls(config.over, function),
             draws=needs.screen or needs.window,
             records=needs.objects or self._reads_text,
             window=needs.window,
@@ -51,26 +52,18 @@ class ScriptCopy:
         self._list_objects()
 
     def step(self, action: int) -> Outcome:
-        session, frames = self.session, self._config.frame_skip
-        held, tapped = self._config.actions[action]
-        session.controls.hold(held, tapped)
-        reward, over = 0.0, False
-        for frame in range(frames):
-            is_last = frame == frames - 1
-            if tapped and is_last and frame:
-                session.controls.hold(held)
-            session.frame(watch=is_last or self._reads_text)
-            gain, over = self._referee.judge()
-            reward += gain
-            if over:
-                break
+        config, session = self._config, self.session
+        over = session.decide(
+            config.actions[action], config.frame_skip, self._referee.judge, self._reads_text
+        )
+        reward = self._referee.take_reward()
         self._decisions += 1
         self._list_objects()
         if not session.running and (crash := session.crash()):
             if isinstance(session.runner.error, MissingAssetError):
                 raise UserError(f"The game is missing a file:\n{crash}")
             return Outcome(reward, terminated=False, truncated=True, crash=crash)
-        return Outcome(reward, over, not over and self._decisions >= self._config.step_limit)
+        return Outcome(reward, over, not over and self._decisions >= config.step_limit)
 
     def screen(self) -> NDArray[np.uint8]:
         surface = self.session.display.surface

@@ -37,6 +37,8 @@ class EventQueue:
 
     def reset(self) -> None:
         self._events: deque[Event] = deque(maxlen=_CAPACITY)
+        # A new window announces itself, and some games count on a first event. Focus is never lost.
+        self._events += [Event(pygame.ACTIVEEVENT, gain=1, state=1), Event(pygame.VIDEOEXPOSE)]
         self._timers: dict[int, _Timer] = {}
         self._custom_types = itertools.count(pygame.USEREVENT + 1)
 

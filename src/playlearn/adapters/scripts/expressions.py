@@ -11,13 +11,17 @@ from typing import Any
 from playlearn.adapters.scripts.session import Session
 from playlearn.core.errors import UserError
 
-_HELPERS = ("inside", "shows", "drawn_number", "dropped")
+_HELPERS = ("inside", "called", "shows", "drawn_number", "dropped", "seconds")
 # How many ways of reading the names are tried, when several frames have the same name.
 _MAX_READINGS = 32
 
 
 def reads_text(source: str) -> bool:
     return re.search(r"\b(shows|drawn_number)\s*\(", source) is not None
+
+
+def watches_calls(source: str, function: str) -> bool:
+    return re.search(rf"""\bcalled\s*\(\s*['"]{function}['"]""", source) is not None
 
 
 class Scope:
@@ -51,6 +55,12 @@ class Scope:
         codes = (frame.f_code for frame in self.frames)
         return any(function in (code.co_name, code.co_qualname) for code in codes)
 
+    def called(self, function: str) -> bool:
+        return function in self._session.program.calls
+
+    def seconds(self) -> float:
+        return self._session.time.now_ms / 1000
+
     def search_text(self, pattern: str) -> re.Match[str] | None:
         words = " ".join(text.string for text in self._session.recorder.shown.texts)
         return re.search(pattern, " ".join(words.split()), re.IGNORECASE)
@@ -71,7 +81,7 @@ class Expression:
         self._functions = [
             str(call.args[0].value)
             for call in calls
-            if getattr(call.func, "id", "") == "inside"
+            if getattr(call.func, "id", "") in ("inside", "called")
             and call.args
             and isinstance(call.args[0], ast.Constant)
         ]
@@ -85,7 +95,12 @@ class Expression:
         bound |= {node.arg for node in nodes if isinstance(node, ast.arg)}
         self._names = sorted({node.id for node in names} - bound - self._helpers.keys())
         self._attributes = [node.attr for node in nodes if isinstance(node, ast.Attribute)]
-        self.subtracts = any(isinstance(node, ast.Sub | ast.USub) for node in nodes)
+        self.is_difference = any(
+            isinstance(node, ast.BinOp)
+            and isinstance(node.op, ast.Sub)
+            and not isinstance(node.right, ast.Constant)
+            for node in nodes
+        )
         self._code = compile(ast.Expression(tree), f"<{field}>", "eval")
         self.reset()
 
@@ -148,6 +163,9 @@ class Expression:
     def _inside(self, function: str) -> bool:
         return self._scope is not None and self._scope.inside(function)
 
+    def _called(self, function: str) -> bool:
+        return self._scope is not None and self._scope.called(function)
+
     def _shows(self, pattern: str) -> bool:
         return self._scope is not None and self._scope.search_text(pattern) is not None
 
@@ -157,6 +175,9 @@ class Expression:
         if found is None:
             raise LookupError(f"no number is drawn after {label!r}")
         return float(found["number"].replace(",", ""))
+
+    def _seconds(self) -> float:
+        return self._scope.seconds() if self._scope else 0.0
 
     def _dropped(self, value: float) -> bool:
         index = len(self._current)

@@ -1,6 +1,7 @@
 """Fonts that are opened once, and that tell the recorder which surfaces hold text."""
 
 import sys
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -20,6 +21,9 @@ _STYLES = ("bold", "italic", "underline")
 def install_fonts(recorder: Recorder) -> None:
     pygame.font.init()
     pygame.freetype.init()
+    # Listing system fonts waits for another program, which must not happen in virtual time.
+    with warnings.catch_warnings(action="ignore"):
+        pygame.font.get_fonts()
     font = _font_class(recorder)
     for module in (pygame, pygame.font, pygame.sysfont):
         replace(module, Font=font)
@@ -96,7 +100,7 @@ def _system_fonts(font_class: Any) -> Callable[..., Any]:
         return font
 
     def make(*args: Any, **kwargs: Any) -> Any:
-        return find_font(*args, **{"constructor": construct, **kwargs})  # type: ignore[arg-type]
+        return find_font(*args, **{"constructor": construct, **kwargs})
 
     return lambda *args, **kwargs: cache.get(make, args, kwargs)
 

@@ -1,11 +1,13 @@
 """The game's code: runs it as `python main.py` would, and forgets its state afterwards."""
 
+import ast
 import builtins
 import gc
 import importlib.util
 import os
 import re
 import sys
+from collections.abc import Callable
 from functools import cached_property
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
@@ -19,10 +21,16 @@ from playlearn.core.errors import UserError
 _GAME_LIBRARIES = ("pgzrun", "pgzero", "pygame_")
 # Python loads these before any script, so a game's file of the same name never hides them.
 _NEVER_HIDDEN = {"pygame", "os", "io", "abc", "site", "stat", "codecs", *sys.builtin_module_names}
+_CALL_HOOK = "__playlearn_called__"
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class Program:
-    def __init__(self, config: GameConfig) -> None:
+    """`calls` collects the names of the `watched` functions as the game enters them."""
+
+    def __init__(self, config: GameConfig, watched: Callable[[str], bool]) -> None:
+        self.calls: set[str] = set()
+        self._watched = watched
         self.modules: dict[str, ModuleType] = {}
         # The user's own paths. Compiled code carries them, so tracebacks show them too.
         self.files: set[str] = set()
@@ -41,6 +49,7 @@ class Program:
 
     def install(self) -> None:
         sys.dont_write_bytecode = True
+        setattr(builtins, _CALL_HOOK, self.calls.add)
         for variable in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_DATA_HOME"):
             os.environ[variable] = str(self.folder.home)
         self._cache_imports()
@@ -102,8 +111,11 @@ class Program:
         if path not in self._compiled:
             real_path = self.folder.with_real_paths(os.path.normpath(path))
             self.files.add(real_path)
-            source = Path(path).read_bytes()
-            self._compiled[path] = compile(source, real_path, "exec", dont_inherit=True)
+            tree = ast.parse(Path(path).read_bytes(), real_path)
+            for node in ast.walk(tree):
+                if isinstance(node, _Function) and self._watched(node.name):
+                    _report_calls(node)
+            self._compiled[path] = compile(tree, real_path, "exec", dont_inherit=True)
         return self._compiled[path]
 
     def _cache_imports(self) -> None:
@@ -120,6 +132,14 @@ class Program:
             return libraries[loader.path]
 
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+
+
+def _report_calls(function: _Function) -> None:
+    """Begin the compiled function with a call to our hook. Its source stays as it is."""
+    statement = ast.parse(f"{_CALL_HOOK}({function.name!r})").body[0]
+    for node in ast.walk(statement):
+        ast.copy_location(node, function)
+    function.body.insert(0, statement)
 
 
 def _installed_package(config: GameConfig) -> Path | None:

@@ -23,7 +23,8 @@ class Referee:
 
     def reset(self) -> None:
         self._last: float | None = None
-        self._largest_gain = 0.0
+        self._opening: float | None = None
+        self._largest_gain = self._reward = 0.0
         for expression in (self._score, *self._endings):
             expression.reset()
 
@@ -39,32 +40,37 @@ class Referee:
 
     def begin(self) -> None:
         """Take the opening score, from which rewards count."""
-        self._last = self._score.value(Scope(self._session))
+        self._opening = self._last = self._score.value(Scope(self._session))
         for expression in (self._score, *self._endings):
             expression.check_spelling(self._session.program.vocabulary)
 
-    def judge(self) -> tuple[float, bool]:
-        """The reward for the frame just played, and whether it ended the episode."""
+    def take_reward(self) -> float:
+        """The change in score since the last call."""
+        reward, self._reward = self._reward, 0.0
+        return reward
+
+    def judge(self) -> bool:
+        """Score the frame just played, and say whether it ended the episode."""
         scope = Scope(self._session)
         over = not self._session.running or self.is_over(scope)
         score = self._score.value(scope)
         if score is None:
             self._check_patience(self._score, _SCORE_PATIENCE, scope)
-            return 0.0, over
+            return over
         change = 0.0 if self._last is None else score - self._last
         self._last = score
         if change >= 0:
             self._largest_gain = max(self._largest_gain, change)
-        elif over:
-            # A game that is over has often wiped its score already; a difference really falls.
-            return (change if self._score.subtracts and score and change >= -1 else 0.0), True
-        elif score == 0 and self._is_restart(-change):
-            return 0.0, True
-        return change, over
+        elif score in (0, self._opening) and (over or self._is_restart(-change)):
+            # The game has wiped its score for the next round; the player lost nothing.
+            return True
+        self._reward += change
+        return over
 
     def _is_restart(self, loss: float) -> bool:
-        """Whether a fall to zero is the game starting again, rather than a penalty."""
-        return not self._score.subtracts and (not self._endings or loss > 2 * self._largest_gain)
+        """Whether a fall back to the start is the game starting again, rather than a penalty."""
+        is_large = loss > 2 * self._largest_gain
+        return not self._score.is_difference and (is_large or not self._endings)
 
     def _check_patience(self, expression: Expression, frames: int, scope: Scope) -> None:
         if not expression.has_worked and expression.failures >= frames:

@@ -2,6 +2,7 @@
 
 import builtins
 import multiprocessing.process
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterable
@@ -18,7 +19,7 @@ from playlearn.adapters.scripts.drawing import install_drawing
 from playlearn.adapters.scripts.events import EventQueue
 from playlearn.adapters.scripts.failures import describe_crash
 from playlearn.adapters.scripts.fonts import install_fonts
-from playlearn.adapters.scripts.keys import StartStep
+from playlearn.adapters.scripts.keys import Action, StartStep
 from playlearn.adapters.scripts.patching import replace, replace_in_game, returning
 from playlearn.adapters.scripts.program import Program
 from playlearn.adapters.scripts.recorder import Recorder
@@ -38,9 +39,15 @@ class Session:
     """There can be only one in a process: the hooks are never taken out again."""
 
     def __init__(
-        self, config: GameConfig, *, draws: bool, records: bool, window: bool = False
+        self,
+        config: GameConfig,
+        watched: Callable[[str], bool],
+        *,
+        draws: bool,
+        records: bool,
+        window: bool = False,
     ) -> None:
-        self.program = Program(config)
+        self.program = Program(config, watched)
         self.runner = Runner(self.program.files)
         self.display = Display(self.runner, window)
         self.time = VirtualTime(self.runner)
@@ -87,6 +94,7 @@ class Session:
             return False
         recorder = self.recorder
         recorder.watching = recorder.records and (watch or self._always_watching)
+        self.program.calls.clear()
         self.controls.before_frame()
         self.running = self.runner.advance()
         if self.running:
@@ -97,6 +105,20 @@ class Session:
             self.display.present(self.time.now_ms)
             self.time.next_frame()
         return self.running
+
+    def decide(
+        self, action: Action, frames: int, is_over: Callable[[], bool], watch_all: bool = False
+    ) -> bool:
+        """Play one action for `frames`, or until `is_over`. Only the last frame is recorded."""
+        self.controls.hold(*action)
+        for frame in range(frames):
+            is_last = frame == frames - 1
+            if action.tapped and is_last and frame:
+                self.controls.hold(action.held)
+            self.frame(watch=is_last or watch_all)
+            if is_over():
+                return True
+        return False
 
     def wait(self, frames: int) -> None:
         for _ in range(frames):
@@ -158,6 +180,7 @@ class Session:
             "The game waits for text typed in the terminal, which an agent cannot give."
         )
         replace_in_game(builtins, "input", typed, in_game)
+        replace_in_game(os, "_exit", sys.exit, in_game)
         sys.stdin = _Terminal(typed)
         parallel = refusal(
             "The game starts a thread or process, which would run outside the virtual clock. "
