@@ -33,8 +33,8 @@ def atari_games() -> dict[str, str]:
             "Atari games need the extra [atari]. Install it with `pip install ale-py`, "
             "or `pip install '.[atari]'` in playlearn's folder."
         )
-    import gymnasium
     import ale_py  # noqa: F401  (registers the games)
+    import gymnasium
 
     return {
         spec.name: spec.kwargs["game"]

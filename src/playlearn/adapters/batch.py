@@ -2,14 +2,17 @@
 
 import functools
 import zlib
+from collections import ChainMap
+from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from playlearn.adapters.contract import Needs, Source
+from playlearn.adapters.crashes import Crash, CrashStreak
 from playlearn.adapters.host import Host, Rows
 from playlearn.adapters.worker import DEADLINE_SECONDS, LocalWorker, Worker
 from playlearn.core.errors import UserError
@@ -17,14 +20,6 @@ from playlearn.core.game import REST, Array, Spec, State, Step
 from playlearn.vision.views import View
 
 _REPLAY_SECONDS_PER_STEP = 0.05
-
-
-class Crash(NamedTuple):
-    """An episode in which the game raised, with what it takes to see that again."""
-
-    seed: int
-    actions: list[int]
-    traceback: str
 
 
 class NotRepeatableError(Exception):
@@ -45,8 +40,9 @@ class Batch:
         copies: int = 1,
         workers: int = 0,
     ) -> None:
-        self.copies = copies
-        self.crashes: list[Crash] = []
+        self.copies, self._source = copies, source
+        self.on_crash: Callable[[Crash], None] = lambda crash: None
+        self._streak = CrashStreak()
         self._seeder = np.random.default_rng(0)
         self._seeds = [0] * copies
         self._histories: list[list[int]] = [[] for _ in range(copies)]
@@ -91,11 +87,13 @@ class Batch:
                 history.append(action)
 
     def receive(self) -> Step:
-        for crashes in self._gather():
-            for index, traceback in crashes.items():
-                self.crashes.append(Crash(self._seeds[index], self._histories[index], traceback))
+        tracebacks = ChainMap(*self._gather())
         step = Step(*self._rows[: len(Step._fields)])
         for index in step.ended.nonzero()[0]:
+            if traceback := tracebacks.get(index, ""):
+                keys = [self._source.actions[action] for action in self._histories[index]]
+                self.on_crash(Crash(self._seeds[index], keys, traceback))
+            self._streak.note(traceback)
             self._seeds[index], self._histories[index] = int(self._rows.next_seed[index]), []
             self._rows.next_seed[index] = self._draw_seed()
         return step

@@ -1,7 +1,9 @@
-"""The two ways a command can fail, and the wording they share."""
+"""The ways a command can fail, and the wording they share."""
 
 import difflib
+import shlex
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class PlaylearnError(Exception):
@@ -20,6 +22,14 @@ class RunError(PlaylearnError):
     """A failure while running, such as a dead worker or a full disk."""
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C or SIGTERM stopped a run, which has been saved."""
+
+    def __init__(self, message: str, signal_number: int) -> None:
+        super().__init__(message)
+        self.exit_status = 128 + signal_number
+
+
 def unknown(what: str, name: str, choices: Iterable[str]) -> UserError:
     """The error for a name that is not among `choices`, suggesting the nearest."""
     by_lowercase = {choice.lower(): choice for choice in choices}
@@ -31,3 +41,8 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> UserError:
     else:
         hint = "Nothing has a name like it."
     return UserError(f"Unknown {what} {name!r}. {hint}")
+
+
+def command(name: str, path: Path) -> str:
+    """A command to suggest, safe to paste into a shell."""
+    return shlex.join(["playlearn", name, str(path)])

@@ -29,6 +29,16 @@ def no_kinds() -> Kinds:
     return np.zeros((MAX_KINDS, SEEN_MOVING + 1), np.float32)
 
 
+def fits(kinds: Kinds, own_slots: int) -> bool:
+    """Whether every row and slot that `kinds` points to exists."""
+    return bool(
+        kinds.shape == no_kinds().shape
+        and kinds.min() >= 0
+        and kinds[:, STANDS_FOR].max() < MAX_KINDS
+        and (kinds[:, FIRST_SLOT] + kinds[:, SLOT_COUNT]).max() <= own_slots
+    )
+
+
 @njit(cache=True, inline="always")
 def _ratio(size: float, usual: float) -> float:
     return (max(size, usual) + _SIZE_SLACK) / (min(size, usual) + _SIZE_SLACK)

@@ -3,20 +3,17 @@
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
+import msgspec
 import numpy as np
 
-from playlearn.core.game import Array, Spec, State
-from playlearn.vision.kinds import KEY, SLOT_COUNT, UNKNOWN, USUAL_HEIGHT, USUAL_WIDTH, Kinds
-from playlearn.vision.patches import Screen, commonest_colours
+from playlearn.core.game import Spec, State
+from playlearn.vision.kinds import KEY, SLOT_COUNT, UNKNOWN, USUAL_HEIGHT, USUAL_WIDTH, Kinds, fits
+from playlearn.vision.patches import Screen
 from playlearn.vision.settings import VisionSettings
 from playlearn.vision.slots import Layout
-from playlearn.vision.survey import survey
-from playlearn.vision.views import FrameView, PatchView, View, see_all
-
-Wish = Literal["auto", "objects", "pixels"]
+from playlearn.vision.views import FrameView, PatchView, View
 
 REMEMBERED_ACTIONS = 2
-_BACKGROUND_SCREENS = 100
 
 
 @dataclass(frozen=True)
@@ -61,6 +58,10 @@ class Sight:
             avatar = f"a {width:.0f} x {height:.0f} avatar"
         return f"objects ({np.count_nonzero(self.kinds[placed, KEY])} kinds, {avatar})"
 
+    def frozen(self) -> Self:
+        """A copy that further training does not change."""
+        return replace(self, kinds=None if self.kinds is None else self.kinds.copy())
+
     def to_state(self) -> State:
         return {
             "screen_shape": self.screen_shape,
@@ -71,30 +72,11 @@ class Sight:
 
     @classmethod
     def from_state(cls, settings: VisionSettings, state: State) -> Self:
-        layout = state["layout"] and Layout(*state["layout"])
-        shape = tuple(state["screen_shape"])
-        return cls(settings, shape, layout, state["kinds"], state["background"])
-
-
-def sight_from_objects(
-    objects: Array, actions: Array, blank: Sight, wish: Wish
-) -> tuple[Sight, str]:
-    """Choose how to see a game from object lists of random play, and the action before each.
-
-    Also returns what stands against using objects, if anything.
-    """
-    box = blank.settings.box(blank.screen_shape)
-    layout, kinds, obstacle = survey(objects, actions, box, blank.settings)
-    if obstacle and wish == "auto":
-        return Sight(blank.settings, blank.screen_shape), obstacle
-    return replace(blank, layout=layout, kinds=kinds), obstacle
-
-
-def sight_from_screens(
-    screens: list[Screen], actions: Array, starting: Array, settings: VisionSettings, wish: Wish
-) -> tuple[Sight, str]:
-    """Like `sight_from_objects`, for a game that only shows its screen."""
-    background = commonest_colours(np.stack(screens[:: 1 + len(screens) // _BACKGROUND_SCREENS]))
-    objects = see_all(PatchView(background, settings.box(background.shape)), screens, starting)
-    blank = Sight(settings, background.shape, background=background)
-    return sight_from_objects(objects, actions, blank, wish)
+        """Checks whatever compiled code would trust, since `state` comes from a file."""
+        shape, kinds, background = tuple(state["screen_shape"]), state["kinds"], state["background"]
+        layout = state["layout"] and msgspec.convert(state["layout"], Layout)
+        if background is not None and (background.shape, background.dtype) != (shape, np.uint8):
+            raise ValueError("the background does not fit the screen")
+        if layout and not fits(kinds, layout.own_slots):
+            raise ValueError("the kinds do not fit the slots")
+        return cls(settings, shape, layout, kinds, background)

@@ -7,7 +7,16 @@ import numpy as np
 
 from playlearn.core.game import Array
 from playlearn.core.objects import HEIGHT, KIND, VX, VY, WIDTH
-from playlearn.vision.kinds import FIRST_SLOT, KEY, SLOT_COUNT, STANDS_FOR, UNKNOWN, Kinds, find_kind, no_kinds
+from playlearn.vision.kinds import (
+    FIRST_SLOT,
+    KEY,
+    SLOT_COUNT,
+    STANDS_FOR,
+    UNKNOWN,
+    Kinds,
+    find_kind,
+    no_kinds,
+)
 from playlearn.vision.settings import Box, VisionSettings
 from playlearn.vision.slots import Layout
 
@@ -43,7 +52,9 @@ def survey(objects: Array, actions: Array, box: Box, settings: VisionSettings) -
         members = kind == row
         at_once = np.bincount(frame[members], minlength=len(objects)) - (row == avatar_kind)
         mobile = np.mean(speed[members] > 0) > _MOBILE_SHARE
-        for depth in range(settings.slots_per_kind if mobile else (settings.slots_per_kind + 1) // 2):
+        for depth in range(
+            settings.slots_per_kind if mobile else (settings.slots_per_kind + 1) // 2
+        ):
             use = np.mean(at_once > depth)
             if use > _RARE:
                 wishes.append((use * (1 if mobile else 0.2) / (1 + depth), row))
@@ -96,7 +107,11 @@ def _merge_exclusive(kinds: Kinds, kind: Array, frame: Array) -> None:
     for common, rare in combinations(sorted(frames, key=lambda row: -len(frames[row])), 2):
         alike = kinds[common, KEY] == kinds[rare, KEY]
         unmerged = kinds[common, STANDS_FOR] == common and kinds[rare, STANDS_FOR] == rare
-        if alike and unmerged and len(frames[common] & frames[rare]) < _TOGETHER * len(frames[rare]):
+        if (
+            alike
+            and unmerged
+            and len(frames[common] & frames[rare]) < _TOGETHER * len(frames[rare])
+        ):
             kinds[rare, STANDS_FOR] = kind[kind == rare] = common
 
 

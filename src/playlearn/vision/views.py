@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from playlearn.core.game import Array
 from playlearn.core.objects import COLUMNS, MAX_OBJECTS
 from playlearn.vision.frames import CHANNEL_WEIGHTS, shrink
@@ -12,7 +10,7 @@ from playlearn.vision.settings import Box, VisionSettings
 from playlearn.vision.tracking import count_objects, fill_velocities
 
 # How far an object may move in one decision, as a share of the screen's longer side.
-_REACH = 0.15
+_REACH = 0.22
 
 
 @dataclass(frozen=True)
@@ -50,12 +48,3 @@ class FrameView:
 
 
 View = PatchView | FrameView
-
-
-def see_all(view: View, screens: list[Screen], starting: Array) -> Array:
-    """What `view` makes of consecutive screens."""
-    seen = np.zeros((len(screens), *view.shape), view.dtype)
-    for index, screen in enumerate(screens):
-        seen[index] = seen[index - 1]
-        view.see(screen, seen[index], starting[index])
-    return seen

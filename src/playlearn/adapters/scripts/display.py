@@ -12,6 +12,7 @@ from pygame.display import quit as close_window
 from pygame.display import set_mode as open_window
 from pygame.event import get as real_events
 
+from playlearn.adapters.desktop import open_desktop
 from playlearn.adapters.scripts.patching import replace, returning
 from playlearn.adapters.scripts.runner import Runner
 from playlearn.core.errors import UserError
@@ -30,15 +31,9 @@ class Display:
         os.environ["SDL_NO_SIGNAL_HANDLERS"] = "1"
         if not window:
             os.environ["SDL_VIDEODRIVER"] = "dummy"
-        asked_for = os.environ.get("SDL_VIDEODRIVER")
-        try:
-            pygame.display.init()
-            # Converting images needs a video mode, even with no window.
-            self._window = open_window((1, 1), pygame.HIDDEN)
-        except pygame.error as error:
-            raise UserError(f"Cannot open a window ({error}). Record a video instead.") from None
-        if not asked_for and pygame.display.get_driver() in ("offscreen", "dummy"):
-            raise UserError("There is no desktop to open a window on. Record a video instead.")
+        open_desktop()
+        # Converting images needs a video mode, even with no window.
+        self._window = open_window((1, 1), pygame.HIDDEN)
 
     @property
     def size(self) -> tuple[int, int]:

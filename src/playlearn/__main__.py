@@ -1,0 +1,5 @@
+"""`python -m playlearn`."""
+
+from playlearn.cli import main
+
+main()

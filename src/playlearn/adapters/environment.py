@@ -1,0 +1,53 @@
+"""One copy of a game as a `gymnasium.Env`."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from playlearn.adapters.batch import Batch
+from playlearn.core.errors import UserError
+from playlearn.core.game import Array
+
+
+class GameEnv(gymnasium.Env[Array, int]):
+    """Raw rewards, and observations that are the caller's to keep."""
+
+    def __init__(self, game: Batch, decisions_per_second: float, render_mode: str | None) -> None:
+        self.metadata = {"render_modes": ["rgb_array"], "render_fps": decisions_per_second}
+        self.render_mode = render_mode
+        self._game = game
+        shape, dtype, actions = game.spec
+        bounds = (0, 255) if dtype == "uint8" else (-(2**24), 2**24)
+        self.observation_space = gymnasium.spaces.Box(*bounds, shape, np.dtype(dtype).type)
+        self.action_space = gymnasium.spaces.Discrete(actions)  # type: ignore[assignment]
+        self._playing = False
+        self._next_start: Array | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        super().reset(seed=seed)
+        obs, self._next_start = self._next_start, None
+        # The batch has already restarted an episode that ended.
+        if obs is None or seed is not None:
+            obs = self._game.reset(np.random.SeedSequence(int(self.np_random.integers(2**63))))[0]
+        self._playing = True
+        return obs.copy(), {}
+
+    def step(self, action: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        if not self._playing:
+            raise UserError("Call reset() before the first step, and after an episode has ended.")
+        if not self.action_space.contains(action):
+            raise UserError(f"{action!r} is not an action of this game: {self.action_space}.")
+        step = self._game.step(np.array([action]))
+        obs = step.obs[0]
+        if step.ended[0]:
+            obs, self._next_start, self._playing = step.final_obs[0], obs, False
+        return obs.copy(), step.reward.item(), step.terminated.item(), step.truncated.item(), {}
+
+    def render(self) -> Any:
+        return self._game.screen().copy() if self.render_mode else None
+
+    def close(self) -> None:
+        self._game.close()

@@ -1,0 +1,122 @@
+"""AdamW on one flat vector of parameters, optionally in SOAP's rotated coordinates.
+
+SOAP (Vyas et al. 2024) runs Adam along the principal axes of each weight matrix's gradients,
+which takes far fewer samples when inputs are as correlated as a game's. PyTorch's optimiser
+classes are not used because they take over a second to import.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.optim.adam import adam
+
+from playlearn.nets.flat import flatten_parameters, views_like
+
+_LONGEST_SIDE = 768
+_STEPS_PER_SAMPLE = 4
+_STEPS_PER_ROTATION = 128
+_SPREAD_BLEND = 0.02
+
+
+class _Axes:
+    """The principal axes of one matrix's gradients. A very long side keeps its own axes."""
+
+    def __init__(self, matrix: Tensor, dtype: torch.dtype) -> None:
+        sides = {side: size for side, size in enumerate(matrix.shape) if size <= _LONGEST_SIDE}
+        self.spreads = {side: torch.zeros(size, size) for side, size in sides.items()}
+        self.bases = {side: torch.eye(size, dtype=dtype) for side, size in sides.items()}
+        self._dtype = dtype
+
+    def into(self, matrix: Tensor) -> Tensor:
+        matrix = matrix.to(self._dtype)
+        for side, basis in self.bases.items():
+            matrix = matrix @ basis if side else basis.T @ matrix
+        return matrix
+
+    def out_of(self, matrix: Tensor) -> Tensor:
+        matrix = matrix.to(self._dtype)
+        for side, basis in self.bases.items():
+            matrix = matrix @ basis.T if side else basis @ matrix
+        return matrix
+
+    def sample(self, gradient: Tensor) -> None:
+        for side, spread in self.spreads.items():
+            rows = gradient.T if side else gradient
+            spread.addmm_(rows, rows.T, beta=1 - _SPREAD_BLEND, alpha=_SPREAD_BLEND)
+
+    def turn(self, mean: Tensor, square: Tensor) -> None:
+        """Move to the current axes, carrying Adam's two moments along."""
+        for side, spread in self.spreads.items():
+            # Distinct tiny values on the diagonal keep inputs that are always zero apart.
+            floor = torch.linspace(1e-9, 2e-9, len(spread)) * spread.trace()
+            basis = torch.linalg.eigh((spread + floor.diag()).double()).eigenvectors.float()
+            change = self.bases[side].float().T @ basis
+            for moment, weights in ((mean, change), (square, change.square())):
+                moment.copy_(moment @ weights if side else weights.T @ moment)
+            self.bases[side].copy_(basis)
+
+
+class Optimiser:
+    """`weights` is the network's parameters as one vector. `dtype` is that of the rotations."""
+
+    def __init__(self, network: nn.Module, soap: bool, decay: float, dtype: torch.dtype) -> None:
+        self.weights = flatten_parameters(network)
+        self._parameters = list(network.parameters())
+        self._decay = decay
+        self._steps = torch.zeros(())
+        vectors = [torch.zeros_like(self.weights) for _ in range(4)]
+        self._gradient, self._change, self._mean, self._square = vectors
+        self._gradients, self._changes, self._means, self._squares = (
+            views_like(vector, self._parameters) for vector in vectors
+        )
+        self._axes = {
+            index: _Axes(parameter, dtype)
+            for index, parameter in enumerate(self._parameters)
+            if soap and parameter.ndim == 2
+        }
+
+    def step(self, loss: Tensor, rate: float) -> None:
+        gradients = torch.autograd.grad(loss, self._parameters)
+        steps, rotated = int(self._steps), list(gradients)
+        # The axes move fastest at first.
+        turning = steps % _STEPS_PER_ROTATION == 0 or steps.bit_count() == 1
+        for index, axes in self._axes.items():
+            if steps % _STEPS_PER_SAMPLE == 0:
+                axes.sample(gradients[index])
+                if turning:
+                    axes.turn(self._means[index], self._squares[index])
+            rotated[index] = axes.into(gradients[index])
+        for view, gradient in zip(self._gradients, rotated, strict=True):
+            view.copy_(gradient)
+        adam(
+            [self._change.zero_()],
+            [self._gradient],
+            [self._mean],
+            [self._square],
+            [],
+            [self._steps],
+            fused=True,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.99,
+            lr=rate,
+            weight_decay=0.0,
+            eps=1e-7,
+            maximize=False,
+        )
+        for index, axes in self._axes.items():
+            self._changes[index].copy_(axes.out_of(self._changes[index]))
+        torch.add(self._change, self.weights, alpha=1 - rate * self._decay, out=self.weights)
+
+    def tensors(self) -> dict[str, Tensor]:
+        """All that changes, by name."""
+        named = {
+            "weights": self.weights,
+            "mean": self._mean,
+            "square": self._square,
+            "steps": self._steps,
+        }
+        for index, axes in self._axes.items():
+            for side in axes.bases:
+                named[f"basis-{index}-{side}"] = axes.bases[side]
+                named[f"spread-{index}-{side}"] = axes.spreads[side]
+        return named

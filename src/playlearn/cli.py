@@ -1,0 +1,207 @@
+"""The `playlearn` command: parse, delegate and print. Heavy imports wait until they are needed."""
+
+import time
+
+_STARTED = time.monotonic()
+
+import json as jsonlib
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, CycloptsError, Parameter, validators
+
+from playlearn.core.errors import PlaylearnError
+
+app = App(
+    name="playlearn",
+    help="Point it at a game and it learns to play in minutes on an ordinary CPU.",
+    help_format="plaintext",
+    default_parameter=Parameter(negative=()),
+    result_action="return_none",
+)
+
+Game = Annotated[str, Parameter(help="pong, atari:NAME, or the path of a game.toml.")]
+RunPath = Annotated[Path, Parameter(help="A run folder.")]
+Changes = Annotated[
+    list[str] | None,
+    Parameter(consume_multiple=True, help="KEY=VALUE. `playlearn list --settings` shows the keys."),
+]
+Json = Annotated[bool, Parameter(help="Print one JSON object.")]
+
+
+@app.command(sort_key=0)
+def train(
+    game: Game,
+    /,
+    *,
+    algo: str | None = None,
+    obs: str | None = None,
+    steps: int | None = None,
+    seconds: float | None = None,
+    target: float | None = None,
+    seed: int | None = None,
+    out: Path | None = None,
+    set: Changes = None,
+    device: str = "auto",
+) -> None:
+    """Learn to play a game.
+
+    Args:
+        algo: The algorithm: dqn.
+        obs: What the agent sees: objects or pixels. By default, what suits the game.
+        steps: The budget in decisions. The same seed then gives the same weights.
+        seconds: The budget on the clock.
+        target: Stop early once evaluation reaches this score.
+        seed: 0 by default.
+        out: The run folder, which must be new. By default one under runs/.
+        device: auto or cpu.
+    """
+    from playlearn import api
+    from playlearn.show.summaries import run_summary
+
+    run = api.train(
+        game,
+        algo=algo,
+        obs=obs,
+        steps=steps,
+        seconds=seconds,
+        target=target,
+        seed=seed,
+        out=out,
+        set=set,
+        device=device,
+        started=_STARTED,
+    )
+    print(run_summary(run))
+
+
+@app.command(sort_key=1)
+def resume(run: RunPath, /) -> None:
+    """Continue a stopped run from its last checkpoint."""
+    from playlearn import api
+    from playlearn.show.summaries import run_summary
+
+    print(run_summary(api.resume(run, started=_STARTED)))
+
+
+@app.command(name="eval", sort_key=2)
+def evaluate(
+    run: RunPath,
+    /,
+    *,
+    game: str | None = None,
+    episodes: int | None = None,
+    seed: int | None = None,
+    set: Changes = None,
+    json: Json = False,
+) -> None:
+    """Score a trained player on fresh games.
+
+    Args:
+        game: Where the game is now, if it has moved.
+        episodes: How many games. 10 by default.
+        seed: Chooses the games.
+    """
+    from playlearn import api
+
+    scores = api.evaluate(run, game=game, episodes=episodes, seed=seed, set=set)
+    print(jsonlib.dumps(asdict(scores)) if json else f"Score: {scores}")
+
+
+@app.command(sort_key=3)
+def watch(
+    run: RunPath,
+    /,
+    *,
+    video: Path | None = None,
+    episodes: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=100_000))] = 1,
+    seconds: Annotated[float | None, Parameter(validator=validators.Number(gt=0, lte=1e9))] = None,
+    seed: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 0,
+    crash: int | None = None,
+) -> None:
+    """See a trained player in a window, or record it.
+
+    Args:
+        video: Write this .gif or .mp4 instead of opening a window.
+        episodes: How many games.
+        seconds: Stop after this much play.
+        seed: Chooses the games.
+        crash: Replay this crash, as numbered at the end of training.
+    """
+    from playlearn.show import watch
+
+    for line in watch.watch(run, video, episodes, seed, seconds, crash):
+        print(line)
+
+
+@app.command(sort_key=4)
+def inspect(script: Annotated[Path, Parameter(help="The file that starts the game.")], /) -> None:
+    """Play a PyGame script briefly and write a game.toml beside it."""
+    from playlearn.adapters.scripts.inspection import inspect_script
+    from playlearn.core.errors import command
+
+    inspection = inspect_script(script)
+    print(inspection.text)
+    for doubt in inspection.doubts:
+        print(f"Unsure: {doubt}")
+    print(f"Wrote {inspection.path}\nNext:  {command('check', inspection.path)}")
+
+
+@app.command(sort_key=5)
+def check(
+    game: Game,
+    /,
+    *,
+    obs: str | None = None,
+    set: Changes = None,
+    picture: Path | None = None,
+    json: Json = False,
+) -> None:
+    """Find out whether a game can be learnt, and what idle and random play score.
+
+    Args:
+        obs: What the agent sees: objects or pixels. By default, what suits the game.
+        picture: Where to save the screen beside what the agent sees. NAME-check.png by default.
+    """
+    from playlearn.adapters.registry import find_game
+    from playlearn.api import wishes
+    from playlearn.runs.check import check_game
+    from playlearn.runs.storage import write_atomically
+    from playlearn.show.picture import side_by_side
+    from playlearn.show.summaries import check_summary, check_values
+
+    source = find_game(game)
+    found = check_game(source, wishes(set, {"obs": obs}))
+    picture = picture or Path(f"{source.title}-check.png")
+    print(jsonlib.dumps(check_values(found, picture)) if json else check_summary(found, picture))
+    write_atomically(picture, side_by_side(found.screen, found.seen, found.scouting.sight))
+
+
+@app.command(name="list", sort_key=6)
+def list_all(*, settings: bool = False) -> None:
+    """List the games and algorithms.
+
+    Args:
+        settings: List the settings and their defaults instead.
+    """
+    from playlearn.show.catalogue import games_and_algorithms, settings_and_defaults
+
+    print(settings_and_defaults() if settings else games_and_algorithms())
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        _fail(str(error), 2)
+    except PlaylearnError as error:
+        _fail(str(error), error.exit_status)
+    except KeyboardInterrupt as interrupt:
+        _fail(str(interrupt) or "Stopped.", getattr(interrupt, "exit_status", 130))
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"playlearn: {message}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,96 @@
+"""Playing whole games for their raw scores."""
+
+import math
+import time
+from collections.abc import Callable, Generator
+from typing import Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playlearn.adapters.batch import Batch
+from playlearn.adapters.contract import Needs, Source
+from playlearn.core.game import REST, Game, Step
+from playlearn.runs.config import Config
+from playlearn.runs.planning import core_count
+from playlearn.runs.policy import Policy
+from playlearn.runs.scores import Episode, Scoreboard, Scores
+from playlearn.vision.senses import Senses
+from playlearn.vision.sight import Sight
+
+T = TypeVar("T")
+Work = Generator[None, None, T]
+"""A job that pauses at every step, so that its caller can report, save or stop."""
+
+
+def finish(work: Work[T]) -> T:
+    try:
+        while True:
+            next(work)
+    except StopIteration as stop:
+        result: T = stop.value
+        return result
+
+
+def open_games(
+    source: Source,
+    config: Config,
+    sight: Sight,
+    copies: int,
+    shown: Literal["screen", "window"] | None = None,
+) -> Batch:
+    """Copies that produce what `sight` needs, and also what is to be `shown` to a person."""
+    view = sight.view
+    needs = Needs(config.game.draws or bool(shown), view is None, shown == "window")
+    workers = 0 if shown else min(config.workers or 1, core_count())
+    return Batch(source, needs, view, copies, workers)
+
+
+def evaluation_copies(source: Source, episodes: int) -> int:
+    return min(episodes, 4 if source.isolated else 10)
+
+
+def play_games(
+    game: Game,
+    choose: Callable[[Step | None], NDArray[np.int64]],
+    episodes: int,
+    deadline: float = math.inf,
+) -> Work[Scores]:
+    """Play a game that was just reset. `choose` gets the last step, or None at first.
+
+    Each copy has a fixed quota, since the first episodes to end are the short ones. At the
+    `deadline`, on the monotonic clock, games in progress count as truncated.
+    """
+    quota = np.bincount(np.arange(episodes) % game.copies, minlength=game.copies)
+    board, step = Scoreboard(game.copies), None
+    played: list[Episode] = []
+    while quota.any():
+        yield
+        game.send(np.where(quota > 0, choose(step), REST))
+        step = game.receive()
+        for episode in board.add(step):
+            quota[episode.copy] -= 1
+            played.append(episode)
+        if time.monotonic() > deadline:
+            cut = [board.end(copy, truncated=True) for copy in quota.nonzero()[0]]
+            played += [episode for episode in cut if episode.length]
+            break
+    return Scores.of(played)
+
+
+def evaluate(
+    policy: Policy,
+    game: Game,
+    episodes: int,
+    seed: np.random.SeedSequence,
+    deadline: float = math.inf,
+) -> Work[Scores]:
+    senses = Senses(policy.sight, len(policy.action_numbers), game.copies)
+    choices = policy.choose(senses.start(game.reset(seed)))
+
+    def choose(step: Step | None) -> NDArray[np.int64]:
+        if step is not None:
+            choices[:] = policy.choose(senses.advance(step, choices).obs)
+        return policy.action_numbers[choices]
+
+    return play_games(game, choose, episodes, deadline)

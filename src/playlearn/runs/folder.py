@@ -1,0 +1,117 @@
+"""A run folder: where its files are, and who may write them."""
+
+import contextlib
+import itertools
+import json
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import filelock
+import msgspec
+import tomli_w
+
+from playlearn.core.errors import UserError, command
+from playlearn.core.settings import flatten, nest
+from playlearn.runs.config import Config
+from playlearn.runs.storage import FORMAT, PARTIAL, check_format, write_atomically, writing
+
+_LOCK = ".lock"
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def config(self) -> Path:
+        return self.path / "config.toml"
+
+    @property
+    def metrics(self) -> Path:
+        return self.path / "metrics.jsonl"
+
+    @property
+    def policy(self) -> Path:
+        return self.path / "policy.safetensors"
+
+    @property
+    def latest(self) -> Path:
+        return self.path / "latest.safetensors"
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.path / "checkpoint"
+
+    @property
+    def crashes(self) -> Path:
+        return self.path / "crashes"
+
+    @property
+    def result(self) -> Path:
+        return self.path / "result.json"
+
+    def is_free(self) -> bool:
+        """Whether nothing is here, beyond what a run killed in its first moment leaves."""
+        if not self.path.is_dir():
+            return not self.path.exists()
+        return {entry.name for entry in self.path.iterdir()} <= {_LOCK, self.config.name + PARTIAL}
+
+    def require_free(self, way_on: str | None = None) -> None:
+        if not self.is_free():
+            resume = f", or continue it with `{command('resume', self.path)}`"
+            way_on = way_on or f"Choose another --out{resume if self.config.exists() else ''}."
+            raise UserError(f"{self.path} already exists and is never overwritten. {way_on}")
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the only writer. The system frees the lock if the process is killed."""
+        lock = filelock.FileLock(self.path / _LOCK)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            raise UserError(
+                f"Another process is training {self.path}. Wait for it, or stop it first."
+            ) from None
+        except OSError as error:
+            raise UserError(f"Cannot write a run to {self.path}: {error.strerror}.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def write_config(self, config: Config) -> None:
+        # TOML has no null, so what is unset is left out.
+        values = flatten(msgspec.to_builtins(config))
+        given = nest({name: value for name, value in values.items() if value is not None})
+        write_atomically(self.config, tomli_w.dumps({"format": FORMAT} | given).encode())
+
+    def read_config(self) -> Config:
+        if not self.config.is_file():
+            raise UserError(f"{self.path} is not a run folder: it has no {self.config.name}.")
+        try:
+            values = tomllib.loads(self.config.read_text("utf-8-sig"))
+            check_format(values.pop("format", None), self.config)
+            return msgspec.convert(values, Config)
+        except (ValueError, OSError) as error:
+            raise UserError(f"{self.config} cannot be read: {error}.") from None
+
+    def append_metrics(self, record: dict[str, Any]) -> int:
+        """Returns the log's new length in bytes."""
+        with writing(self.metrics), self.metrics.open("ab") as log:
+            log.write(json.dumps(record).encode() + b"\n")
+            return log.tell()
+
+    def trim_metrics(self, length: int) -> None:
+        """Drop what was logged after a checkpoint, since resuming logs it again."""
+        with writing(self.metrics), self.metrics.open("ab") as log:
+            log.truncate(min(length, log.tell()))
+
+
+def next_free_folder(title: str) -> RunFolder:
+    """runs/TITLE, or the first free one of runs/TITLE-2, runs/TITLE-3 and so on."""
+    names = itertools.chain([title], (f"{title}-{number}" for number in itertools.count(2)))
+    return next(filter(RunFolder.is_free, (RunFolder(Path("runs", name)) for name in names)))

@@ -1,0 +1,56 @@
+"""A trained run at play: scored, or shown a screen at a time."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from playlearn.adapters.batch import Batch
+from playlearn.adapters.contract import Source
+from playlearn.adapters.crashes import Crash
+from playlearn.core.errors import UserError
+from playlearn.core.settings import change
+from playlearn.nets.runtime import computing
+from playlearn.runs.evaluation import Work, evaluate, evaluation_copies, finish, open_games
+from playlearn.runs.folder import RunFolder
+from playlearn.runs.policy import Policy
+from playlearn.runs.scores import Scores
+from playlearn.runs.seeds import Purpose, stream
+
+_CHANGEABLE = ("seed", "workers", "eval.final_episodes")
+
+
+def load_policy(path: Path) -> Policy:
+    """From a run folder, or from a policy file itself."""
+    if not path.exists():
+        raise UserError(f"There is no run at {path}. `playlearn train` makes one.")
+    return Policy.load(RunFolder(path).policy if path.is_dir() else path)
+
+
+def score_policy(policy: Policy, source: Source, changes: Mapping[str, Any]) -> Scores:
+    """Whole games on seeds that no training or selection uses."""
+    config = change(policy.config, changes)
+    for name in changes:
+        if name not in _CHANGEABLE:
+            raise UserError(
+                f"{name} was fixed by training. Only {', '.join(_CHANGEABLE)} can change."
+            )
+    episodes = config.eval.final_episodes
+    copies = evaluation_copies(source, episodes)
+    with open_games(source, config, policy.sight, copies) as games, computing(1):
+        return finish(evaluate(policy, games, episodes, stream(config.seed, Purpose.EVALUATION)))
+
+
+def reenact(crash: Crash, source: Source, game: Batch) -> Work[Crash | None]:
+    """Press the keys that led to `crash`. Returns the crash that follows, if any."""
+    if unknown := set(crash.actions) - set(source.actions):
+        raise UserError(f"The crash used keys that {source.name} no longer has: {sorted(unknown)}.")
+    recurred: list[Crash] = []
+    game.on_crash = recurred.append
+    game.start([crash.seed])
+    for action in crash.actions:
+        yield
+        if game.step(np.array([source.actions.index(action)])).ended[0]:
+            break
+    return recurred[0] if recurred else None

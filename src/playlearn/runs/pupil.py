@@ -1,0 +1,62 @@
+"""An agent joined to its senses."""
+
+from typing import Self
+
+import numpy as np
+
+from playlearn.agents.contract import Agent
+from playlearn.agents.registry import AGENTS
+from playlearn.core.game import Array, State, Step
+from playlearn.runs.config import Config
+from playlearn.runs.policy import Policy
+from playlearn.runs.seeds import Purpose, stream
+from playlearn.vision.senses import Senses
+from playlearn.vision.sight import Sight
+
+
+class Pupil:
+    """The training loop and `Learner` both drive one."""
+
+    def __init__(self, config: Config, sight: Sight) -> None:
+        self.config, self.sight = config, sight
+        self.action_numbers = np.array(config.action_numbers)
+        actions, copies = len(self.action_numbers), config.copies or 1
+        self.senses = Senses(sight, actions, copies, learn=True)
+        self.agent: Agent = AGENTS[config.algo](
+            getattr(config, config.algo),
+            config.net,
+            config.reward,
+            sight.spec(actions),
+            copies,
+            config.precision or "float32",
+            np.random.default_rng(stream(config.seed, Purpose.AGENT)),
+        )
+        self._choices = np.zeros(copies, np.int64)
+
+    def begin(self, seen: Array) -> None:
+        self.agent.begin(self.senses.start(seen))
+
+    def act(self, progress: float) -> Array:
+        """The game's own action for each copy."""
+        self._choices = self.agent.act(self.senses.obs, progress)
+        return self.action_numbers[self._choices]
+
+    def observe(self, step: Step) -> None:
+        self.agent.observe(self._choices, self.senses.advance(step, self._choices))
+
+    def policy(self) -> Policy:
+        return Policy(self.config, self.sight.frozen(), self.agent.policy_weights())
+
+    def state_dict(self) -> State:
+        return {
+            "sight": self.sight.to_state(),
+            "agent": self.agent.state_dict(),
+            "senses": self.senses.state_dict(),
+        }
+
+    @classmethod
+    def from_state(cls, config: Config, state: State) -> Self:
+        pupil = cls(config, Sight.from_state(config.vision, state["sight"]))
+        pupil.agent.load_state_dict(state["agent"])
+        pupil.senses.load_state_dict(state["senses"])
+        return pupil

@@ -1,0 +1,123 @@
+"""Starting and resuming runs: everything around the loop that must be set up and put away."""
+
+import contextlib
+import signal
+import threading
+from collections.abc import Generator, Iterator, Mapping
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from playlearn.adapters.contract import Source
+from playlearn.adapters.registry import find_game
+from playlearn.adapters.scout import Scouting
+from playlearn.core.errors import Interrupted, RunError, UserError, command
+from playlearn.core.game import State
+from playlearn.nets.runtime import computing
+from playlearn.runs.checkpoint import Checkpoint
+from playlearn.runs.evaluation import evaluation_copies, open_games
+from playlearn.runs.folder import RunFolder, next_free_folder
+from playlearn.runs.planning import find_trained_game, plan, scout_game
+from playlearn.runs.pupil import Pupil
+from playlearn.runs.records import CrashLog, Note, Progress, Run, read_result
+from playlearn.runs.trainer import Trainer
+
+Records = Generator[Progress | Note | Run, None, None]
+"""The last record is the finished run."""
+
+
+def start_run(game: str, out: Path | None, wishes: Mapping[str, Any], started: float) -> Records:
+    source = find_game(game)
+    if out:
+        RunFolder(out).require_free()
+    config, scouting = plan(source, wishes)
+    yield from _first_impressions(scouting, wishes.get("obs", "auto"))
+    pupil = Pupil(config, scouting.sight)
+    folder = RunFolder(out) if out else next_free_folder(source.title)
+    with folder.locked():
+        folder.require_free()
+        folder.write_config(config)
+        budget = f"{config.steps:,} steps" if config.steps else f"{config.seconds:g} s"
+        yield Note(f"Training {config.algo.upper()} for {budget} in {folder.path}.")
+        yield from _train(Checkpoint(folder), source, pupil, None, started)
+
+
+def resume_run(path: Path, started: float) -> Records:
+    folder = RunFolder(path)
+    config = folder.read_config()
+    if folder.result.exists():
+        yield Note(f"{path} has already finished.")
+        yield read_result(folder)
+        return
+    with folder.locked():
+        source = find_trained_game(config.game)
+        checkpoint = Checkpoint(folder)
+        pupil, saved = checkpoint.load(config) or (
+            Pupil(config, scout_game(source, config).sight),
+            None,
+        )
+        yield from _train(checkpoint, source, pupil, saved, started)
+
+
+def _first_impressions(scouting: Scouting, wish: str) -> Iterator[Note]:
+    if not scouting.responds:
+        raise UserError(
+            f"The controls changed nothing in {scouting.steps:,} steps of random play. "
+            "Check the keys, and that the start sequence gets past the menu. "
+            "`playlearn check` saves a picture of the screen."
+        )
+    reason = ""
+    if scouting.obstacle:
+        reason = f", {'although' if wish == 'objects' else 'because'} {scouting.obstacle}"
+    yield Note(f"The agent sees {scouting.sight.describe()}{reason}.")
+    if not scouting.scores:
+        yield Note(f"The score did not move in {scouting.steps:,} steps of random play.")
+    if not scouting.repeats:
+        yield Note("The same seed plays differently each time, so this run is not repeatable.")
+
+
+def _train(
+    checkpoint: Checkpoint, source: Source, pupil: Pupil, saved: State | None, started: float
+) -> Records:
+    folder, config, sight = checkpoint.folder, pupil.config, pupil.sight
+    trial_copies = evaluation_copies(source, config.eval.final_episodes)
+    way_on = f"Continue with `{command('resume', folder.path)}`."
+    with (
+        open_games(source, config, sight, config.copies or 1) as games,
+        open_games(source, config, sight, trial_copies) as trials,
+        computing(config.threads),
+        _caught_signals() as signals,
+    ):
+        games.on_crash = trials.on_crash = CrashLog(folder).add
+        trainer = Trainer(checkpoint, pupil, games, trials, started)
+        try:
+            if saved:
+                trainer.restore(saved)
+            else:
+                folder.trim_metrics(0)
+                trainer.start()
+            for record in trainer.run():
+                yield record
+                if signals and not isinstance(record, Run):
+                    trainer.save()
+                    raise Interrupted(f"Stopped and saved. {way_on}", signals[0])
+        except RunError as error:
+            raise RunError(f"{error}\nThe last checkpoint is intact. {way_on}") from None
+
+
+@contextlib.contextmanager
+def _caught_signals() -> Iterator[list[int]]:
+    """Note Ctrl-C and SIGTERM instead of stopping, so that the loop can stop between steps."""
+    caught: list[int] = []
+
+    def note(number: int, frame: FrameType | None) -> None:
+        caught.append(number)
+
+    in_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if in_main else ()
+    before = {number: signal.signal(number, note) for number in numbers}
+    try:
+        yield caught
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,92 @@
+"""Where screens go for a person to see: a video file or a window."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from playlearn.core.errors import RunError, UserError
+from playlearn.core.game import Array
+from playlearn.runs.storage import PARTIAL
+
+_LEAST_HEIGHT = 400
+_WINDOW_HEIGHT = 640
+# A palette for each frame keeps memory flat, however long the game.
+_FORMATS = {
+    ".gif": (
+        "gif",
+        "pal8",
+        ",split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1",
+    ),
+    ".mp4": ("libx264", "yuv420p", ",pad=ceil(iw/2)*2:ceil(ih/2)*2"),
+}
+
+
+def check_video_path(path: Path) -> None:
+    if path.suffix.lower() not in _FORMATS:
+        raise UserError(f"A video's name must end in {' or '.join(_FORMATS)}, unlike {path}.")
+    if path.is_dir() or not os.access(path.parent, os.W_OK):
+        raise UserError(f"Cannot write {path}. Name a file in a folder that you can write to.")
+
+
+def record(screens: Iterator[Array], rate: float, path: Path) -> None:
+    import imageio_ffmpeg
+
+    first = next(screens)
+    height, width, _ = first.shape
+    suffix = path.suffix.lower()
+    codec, pixels, filters = _FORMATS[suffix]
+    zoom = -(-_LEAST_HEIGHT // height)
+    partial = path.resolve().with_name(path.name + PARTIAL)
+    writer = imageio_ffmpeg.write_frames(
+        str(partial),
+        (width, height),
+        fps=rate,
+        codec=codec,
+        pix_fmt_out=pixels,
+        macro_block_size=1,
+        ffmpeg_log_level="error",
+        ffmpeg_timeout=60,
+        output_params=[
+            "-vf",
+            f"scale=iw*{zoom}:ih*{zoom}:flags=neighbor{filters}",
+            "-f",
+            suffix[1:],
+        ],
+    )
+    try:
+        with contextlib.closing(writer):
+            writer.send(None)
+            for screen in chain([first], screens):
+                writer.send(screen)
+        partial.replace(path)
+    except OSError as error:
+        raise RunError(f"Could not write {path}: {str(error).splitlines()[0]}") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def show(screens: Iterator[Array], rate: float, title: str) -> None:
+    """Until the screens run out or the window is closed."""
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    import pygame
+
+    from playlearn.adapters.desktop import open_desktop
+
+    open_desktop()
+    try:
+        pygame.display.set_caption(title)
+        window, pace = None, pygame.time.Clock()
+        for screen in screens:
+            height, width, _ = screen.shape
+            zoom = max(1, _WINDOW_HEIGHT // height)
+            window = window or pygame.display.set_mode((width * zoom, height * zoom))
+            frame = pygame.image.frombuffer(screen.data, (width, height), "RGB")
+            window.blit(pygame.transform.scale(frame, window.get_size()), (0, 0))
+            pygame.display.flip()
+            pace.tick(rate)
+            if any(event.type == pygame.QUIT for event in pygame.event.get()):
+                return
+    finally:
+        pygame.display.quit()

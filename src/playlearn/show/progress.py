@@ -1,0 +1,49 @@
+"""A run's progress on standard error: a live bar in a terminal, plain lines anywhere else."""
+
+import contextlib
+import time
+from collections.abc import Generator
+
+from rich import progress as bars
+from rich.console import Console
+
+from playlearn.runs.records import Note, Progress, Run
+
+_PLAIN_LINE_SECONDS = 5.0
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return (
+        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+    )
+
+
+def describe(progress: Progress) -> str:
+    score = "-" if progress.score is None else f"{progress.score:.1f}"
+    left = "-" if progress.seconds_left is None else clock(progress.seconds_left)
+    pace = f"{progress.steps_per_second:,.0f} steps/s  {left} left"
+    doing = pace if progress.activity == "training" else progress.activity
+    return f"{progress.share:4.0%}  {progress.env_steps:,} steps  score {score}  {doing}"
+
+
+def follow(records: Generator[Progress | Note | Run, None, None], quiet: bool = False) -> Run:
+    console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
+    live = console.is_interactive or console.is_jupyter
+    columns = bars.BarColumn(16), bars.TextColumn("{task.description}", markup=False)
+    # Refreshed from this loop, because a drawing thread would compete with the learner.
+    bar = bars.Progress(*columns, console=console, auto_refresh=False, transient=True)
+    task = bar.add_task("starting", total=1)
+    printed = time.monotonic()
+    with contextlib.closing(records), bar if live else contextlib.nullcontext():
+        for record in records:
+            if isinstance(record, Run):
+                return record
+            if isinstance(record, Note):
+                console.print(record.text)
+            elif live:
+                bar.update(task, completed=record.share, description=describe(record), refresh=True)
+            elif time.monotonic() - printed >= _PLAIN_LINE_SECONDS:
+                printed = time.monotonic()
+                console.print(describe(record))
+    raise AssertionError("a run's last record is the run")

@@ -1,0 +1,70 @@
+"""Watching a trained player, or a crash that it found."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+
+from playlearn.adapters.crashes import Crash
+from playlearn.core.errors import UserError
+from playlearn.nets.runtime import computing
+from playlearn.runs.evaluation import evaluate, open_games
+from playlearn.runs.folder import RunFolder
+from playlearn.runs.planning import find_trained_game
+from playlearn.runs.playback import load_policy, reenact
+from playlearn.runs.records import CrashLog
+from playlearn.runs.seeds import Purpose, stream
+from playlearn.show.displays import check_video_path, record, show
+
+
+def watch(
+    run: Path,
+    video: Path | None,
+    episodes: int,
+    seed: int,
+    seconds: float | None,
+    crash: int | None,
+) -> list[str]:
+    """Returns lines that say how it went."""
+    if video:
+        check_video_path(video)
+    policy = load_policy(run)
+    source = find_trained_game(policy.config.game)
+    chosen = None if crash is None else _find_crash(RunFolder(run), crash)
+    # A game with a process of its own opens its own window there.
+    own_window = source.isolated and not video
+    rate = source.decisions_per_second
+    lines: list[str] = []
+    shown = open_games(source, policy.config, policy.sight, 1, "window" if own_window else "screen")
+    with shown as game, computing(1):
+
+        def pauses() -> Iterator[None]:
+            if chosen:
+                again = yield from reenact(chosen, source, game)
+                lines.append(again.traceback.rstrip() if again else "It no longer crashes there.")
+            else:
+                scores = yield from evaluate(
+                    policy, game, episodes, stream(seed, Purpose.EVALUATION)
+                )
+                lines.append(f"Score: {scores}")
+
+        moments = itertools.islice(pauses(), max(1, round(seconds * rate)) if seconds else None)
+        screens = (game.screen() for _ in moments)
+        if video:
+            record(screens, rate, video)
+            lines.append(f"Wrote {video}")
+        elif own_window:
+            # Closing that window interrupts.
+            with contextlib.suppress(KeyboardInterrupt):
+                for _ in moments:
+                    pass
+        else:
+            show(screens, rate, f"playlearn: {source.title}")
+    return lines
+
+
+def _find_crash(folder: RunFolder, number: int) -> Crash:
+    crashes = CrashLog(folder).read()
+    if not 1 <= number <= len(crashes):
+        raise UserError(f"There is no crash {number}: {folder.path} has {len(crashes) or 'none'}.")
+    return crashes[number - 1]
