@@ -24,7 +24,7 @@ def existing_file(file: object) -> str | None:
         return None
     path = Path(file).absolute()
     if not path.is_file():
-        raise MissingAssetError(2, "No such file or directory", str(path))
+        raise MissingAssetError(2, "No such file or directory", str(path)) from None
     return str(path)
 
 

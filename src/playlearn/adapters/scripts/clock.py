@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from types import FrameType
-from typing import Any
+from typing import Any, Self
 
 import pygame
 
@@ -93,15 +93,10 @@ class VirtualTime:
         replace_in_game(selector, "select", select, self._runner.in_game)
 
 
-class _AnyDatetime(type):
-    def __instancecheck__(cls, instance: object) -> bool:
-        return isinstance(instance, cls.__mro__[1])
-
-
-class _VirtualDatetime(datetime.datetime, metaclass=_AnyDatetime):
+class _VirtualDatetime(datetime.datetime):
     @classmethod
-    def now(cls, tz: datetime.tzinfo | None = None) -> Any:
-        return cls.__mro__[1].fromtimestamp(time.time(), tz)  # type: ignore[attr-defined]
+    def now(cls, tz: datetime.tzinfo | None = None) -> Self:
+        return cls.fromtimestamp(time.time(), tz)
 
 
 def _clock_class(virtual: VirtualTime) -> type:

@@ -15,7 +15,6 @@ from pygame.event import get as real_events
 from playlearn.adapters.desktop import open_desktop
 from playlearn.adapters.scripts.patching import replace, returning
 from playlearn.adapters.scripts.runner import Runner
-from playlearn.core.errors import UserError
 
 # The same on every machine, so that a full-screen game plays the same everywhere.
 DESKTOP_SIZE = (1280, 720)

@@ -42,14 +42,13 @@ def _advice(missing: Path, folder: PrivateFolder) -> str:
     if missing.is_relative_to(folder.root):
         asked = missing.relative_to(folder.root).as_posix()
         for file in folder.files:
-            if file.as_posix().lower() == asked.replace("\\", "/").lower():
-                cause = (
-                    "Backslashes work only on Windows" if "\\" in asked else "Letter case matters"
-                )
+            if file.as_posix().lower() == asked.lower():
                 return (
                     f"The game asks for '{asked}', but the file is named '{file.as_posix()}'. "
-                    f"{cause}: correct the name in the game, or rename the file."
+                    "Letter case matters: correct the name in the game, or rename the file."
                 )
+        if "\\" in asked:
+            return f"The game asks for '{asked}'. Backslashes work only on Windows: write '/'."
     elif missing.is_relative_to(folder.base):
         return (
             f"The game reads '{missing.name}' from outside {folder.original}, and only that "

@@ -78,7 +78,9 @@ def _font_class(recorder: Recorder) -> Any:
             if reusable and key in self._rendered:
                 return self._rendered[key]
             surface: Surface = super().render(text, *args, **kwargs)
-            recorder.note_text(surface, text)
+            if recorder.records:
+                surface = _traceable(surface)
+                recorder.note_text(surface, text)
             if reusable:
                 if len(self._rendered) >= _CACHE_SIZE:
                     self._rendered.clear()
@@ -86,6 +88,13 @@ def _font_class(recorder: Recorder) -> Any:
             return surface
 
     return Font
+
+
+def _traceable(image: Surface) -> Surface:
+    """The same picture on a hooked surface, which is still known as text after `convert`."""
+    hooked = pygame.Surface(image.get_size(), pygame.SRCALPHA, 32)
+    Surface.blit(hooked, image, (0, 0))
+    return hooked
 
 
 def _system_fonts(font_class: Any) -> Callable[..., Any]:

@@ -115,6 +115,10 @@ class Recorder:
         """Record a blit."""
         x, y = dest[0] if hasattr(dest[0], "__len__") else (dest[0], dest[1])
         width, height = source.get_size()
+        inner = self.layers.get(source)
+        if inner is None and area is None:
+            self._add(layer, identity[0], identity[1], x, y, width, height)
+            return
         target_width, target_height = target.get_size()
         left, top = x, y
         if area is not None:
@@ -122,7 +126,6 @@ class Recorder:
             if (width, height) == (target_width, target_height) and part.topleft == (x, y):
                 return  # a piece of the background, rubbing something out
             left, top, width, height = x - part.x, y - part.y, part.width, part.height
-        inner = self.layers.get(source)
         if inner is not None and inner is not layer:
             layer.texts += [Text(text.string, text.x + left, text.y + top) for text in inner.texts]
             if inner.is_text:

@@ -1,5 +1,7 @@
 """What the agent gets to see: the cropped screen, and the object list from a frame's marks."""
 
+from collections import defaultdict
+
 import numpy as np
 import pygame
 from numpy.typing import NDArray
@@ -8,13 +10,17 @@ from pygame.transform import scale
 from playlearn.adapters.scripts.config import Box
 from playlearn.adapters.scripts.recorder import Mark
 from playlearn.core.errors import UserError
-from playlearn.core.objects import COLUMNS, MAX_OBJECTS, VX, VY, Objects, no_objects
+from playlearn.core.objects import COLUMNS, KIND, MAX_OBJECTS, VX, VY, no_objects
 
 # Anything this wide, or covering this much of the screen, is scenery.
 _SCENERY_WIDTH = 0.9
 _SCENERY_AREA = 0.4
 # A move of more than this share of the screen in one decision is a jump, not a velocity.
 _REACH = 0.3
+
+# A kind and the id of an owner, and where each such pair was drawn.
+Identity = tuple[int, int]
+Places = dict[Identity, tuple[float, float] | None]
 
 
 class Viewport:
@@ -52,7 +58,7 @@ class ObjectLister:
 
     def reset(self) -> None:
         self.objects[:] = 0
-        self._places: dict[tuple[int, int], tuple[float, float] | None] = {}
+        self._places: Places = {}
         # Keeping the last marks keeps their owners' ids from being given to new objects.
         self._marks: list[Mark] = []
 
@@ -67,8 +73,8 @@ class ObjectLister:
         left, top, view_width, view_height = viewport.area
         widest, largest = _SCENERY_WIDTH * full_width, _SCENERY_AREA * full_width * full_height
         rows: list[tuple[float, ...]] = []
-        identities: list[tuple[int, int] | None] = []
-        places: dict[tuple[int, int], tuple[float, float] | None] = {}
+        identities: list[Identity | None] = []
+        places: Places = {}
         for kind, owner, x, y, width, height in marks:
             x, y = x - left, y - top
             in_view = -width < x < view_width and -height < y < view_height
@@ -82,8 +88,9 @@ class ObjectLister:
                 # An owner that draws many things at one place identifies none of them.
                 places[identity] = None if identity in places else (x, y)
 
-        # What is drawn last is on top, and matters most.
-        rows, identities = rows[-MAX_OBJECTS:], identities[-MAX_OBJECTS:]
+        if len(rows) > MAX_OBJECTS:
+            kept = _thinned([row[KIND] for row in rows])
+            rows, identities = [rows[i] for i in kept], [identities[i] for i in kept]
         self.objects, self._previous = self._previous, self.objects
         self.objects[len(rows) :] = 0
         self.objects[: len(rows)] = np.array(rows, np.float32).reshape(-1, COLUMNS)
@@ -91,16 +98,29 @@ class ObjectLister:
         self._places, self._marks = places, marks
 
     def _set_velocities(
-        self,
-        identities: list[tuple[int, int] | None],
-        places: dict[tuple[int, int], tuple[float, float] | None],
-        reach: float,
+        self, identities: list[Identity | None], places: Places, reach: float
     ) -> None:
-        objects: Objects = self.objects
-        self._fill_velocities(objects, self._previous, reach)
+        self._fill_velocities(self.objects, self._previous, reach)
+        rows, velocities = [], []
         for row, identity in enumerate(identities):
             if identity and (now := places[identity]) and (before := self._places.get(identity)):
                 vx, vy = now[0] - before[0], now[1] - before[1]
-                if max(abs(vx), abs(vy)) > reach:
-                    vx = vy = 0
-                objects[row, VX], objects[row, VY] = vx, vy
+                rows.append(row)
+                velocities.append((vx, vy) if abs(vx) <= reach >= abs(vy) else (0.0, 0.0))
+        if rows:
+            self.objects[rows, VX : VY + 1] = velocities
+
+
+def _thinned(kinds: list[float]) -> list[int]:
+    """The rows to keep of a list that is too long. Only the most numerous kinds lose any."""
+    by_kind = defaultdict(list)
+    for row, kind in enumerate(kinds):
+        by_kind[kind].append(row)
+    kept: list[int] = []
+    for index, rows in enumerate(sorted(by_kind.values(), key=len)):
+        share = (MAX_OBJECTS - len(kept)) // (len(by_kind) - index)
+        if len(rows) > share:
+            # Evenly spaced, from the first to the last.
+            rows = [rows[i * (len(rows) - 1) // max(share - 1, 1)] for i in range(share)]
+        kept += rows
+    return sorted(kept)

@@ -21,13 +21,14 @@ _LIVES = re.compile(r"(lives|life|health|hp)(_?(left|count|remaining))?$")
 _STATE = re.compile(r"state|mode|screen|scene|status|phase|menu|intro|title", re.IGNORECASE)
 # A death animation may run this long between the flag and the message.
 _LEAD_FRAMES = 300
-_STRONG, _LIKELY, _UNNAMED = 3, 2, 0
+# How far a condition is preferred. Reading text is reliable but costs speed.
+_UNNAMED, _TEXT, _UNNAMED_FUNCTION, _CALL, _LIKELY, _STRONG = range(6)
 
 
 class Condition(NamedTuple):
     source: str
     holds: Callable[[Sample], bool]
-    strength: float
+    strength: int
 
 
 def find_ending(episodes: list[Episode], score: str, score_restarts: bool, code: str) -> Finding:
@@ -71,7 +72,7 @@ def _explain(ended: list[Episode], episodes: list[Episode]) -> Finding:
             condition
             for condition in _conditions(episode.samples[0], final)
             if all(_is_final(condition, other) for other in episodes)
-            and (condition.strength or _marks_every_end(condition, ended))
+            and (condition.strength >= _CALL or _marks_every_end(condition, ended))
         ]
         if phrase := end_phrase(final, episode.samples[0]):
             fitting.append(_shows(phrase))
@@ -84,6 +85,8 @@ def _explain(ended: list[Episode], episodes: list[Episode]) -> Finding:
             key=lambda condition: (
                 sum(_holds_at_end(condition, other) for other in unexplained),
                 condition.strength,
+                # One that comes true well before the end may only mean "last life".
+                -sum(condition.holds(sample) for other in ended for sample in other.play),
                 -len(condition.source),
             ),
         )
@@ -144,7 +147,9 @@ def _strength(name: str) -> int:
 
 
 def _inside(function: str) -> Condition:
-    strength = _strength(function.lower()) or (_LIKELY if _STATE.search(function) else _UNNAMED)
+    strength = _strength(function.lower()) or (
+        _LIKELY if _STATE.search(function) else _UNNAMED_FUNCTION
+    )
     return Condition(
         f"inside({function!r})", lambda sample: ("function", function) in sample.tokens, strength
     )
@@ -152,7 +157,7 @@ def _inside(function: str) -> Condition:
 
 def _called(function: str) -> Condition:
     return Condition(
-        f"called({function!r})", lambda sample: ("call", function) in sample.tokens, _LIKELY - 0.5
+        f"called({function!r})", lambda sample: ("call", function) in sample.tokens, _CALL
     )
 
 
@@ -160,8 +165,7 @@ def _shows(phrase: str) -> Condition:
     def holds(sample: Sample) -> bool:
         return phrase in " ".join(" ".join(text.string for text in sample.texts).lower().split())
 
-    # Reading text costs speed, so a well-named variable is preferred.
-    return Condition(f"shows({phrase!r})", holds, _LIKELY - 1)
+    return Condition(f"shows({phrase!r})", holds, _TEXT)
 
 
 def _holds_at_end(condition: Condition, episode: Episode) -> bool:

@@ -6,20 +6,20 @@ from playlearn.adapters.scripts.config import config_from
 from playlearn.adapters.scripts.inspection.ending import find_ending
 from playlearn.adapters.scripts.inspection.findings import Finding, Findings
 from playlearn.adapters.scripts.inspection.opening import Scene, find_opening
+from playlearn.adapters.scripts.inspection.pace import choose_frame_skip
 from playlearn.adapters.scripts.inspection.play_keys import (
     candidate_keys,
     choose_keys,
+    one_side_only,
     uses_mouse_buttons,
 )
 from playlearn.adapters.scripts.inspection.samples import Episode, may_end_game, play_randomly
 from playlearn.adapters.scripts.inspection.scoring import find_score
-from playlearn.adapters.scripts.inspection.trials import TRIAL_FRAMES, steps
+from playlearn.adapters.scripts.inspection.trials import TRIAL_FRAMES
 from playlearn.adapters.scripts.keys import parse_action
 from playlearn.adapters.scripts.session import Session
-from playlearn.adapters.scripts.source import DECISIONS_PER_SECOND
 from playlearn.core.errors import UserError
 
-_MAX_FRAME_SKIP = 4
 _IDLE_START_FRAMES = 12
 _LOCATION_REASONS = {
     "script": "Paths are relative to this file.",
@@ -62,28 +62,16 @@ class Investigator:
         fields = {
             name: Finding(value, _LOCATION_REASONS[name]) for name, value in self._location.items()
         }
-        fields["keys"] = keys
+        fields["keys"] = one_side_only(keys, score.contestant)
         fields["start"] = _start(scene)
         fields["score"] = score.finding
         fields["over"] = find_ending(episodes, str(score.finding.value), score.restarts, code)
-        fields["frame_skip"] = self._frame_skip(scene)
+        fields["frame_skip"] = choose_frame_skip(session, scene)
         if "random" not in code:
             reason = "The game has no randomness, so episodes begin with a pause of random length."
             fields["idle_start"] = Finding(_IDLE_START_FRAMES, reason)
         doubts = [finding.doubt for finding in fields.values() if finding.doubt]
         return Findings(fields, doubts + _crash_doubts(episodes))
-
-    def _frame_skip(self, scene: Scene) -> Finding:
-        session = self._session
-        session.launch(0, steps(scene.start))
-        lengths = []
-        for _ in range(15):
-            before = session.time.now_ms
-            session.frame()
-            lengths.append(session.time.now_ms - before)
-        rate = 1000 / max(sorted(lengths)[len(lengths) // 2], 1)
-        frames = min(max(round(rate / DECISIONS_PER_SECOND), 1), _MAX_FRAME_SKIP)
-        return Finding(frames, f"Frames per decision. The game runs at {rate:.0f} frames a second.")
 
 
 def _start(scene: Scene) -> Finding:
@@ -99,4 +87,4 @@ def _start(scene: Scene) -> Finding:
 
 def _crash_doubts(episodes: list[Episode]) -> list[str]:
     errors = {episode.crash.splitlines()[-1] for episode in episodes if episode.crash}
-    return [f"The game crashed in random play: {error}" for error in sorted(errors)]
+    return [f"The game failed in random play: {error}" for error in sorted(errors)]

@@ -6,6 +6,7 @@ from time import process_time
 
 from playlearn.adapters.scripts.inspection.trials import (
     IDLE,
+    Shot,
     Start,
     Trace,
     freezes,
@@ -27,6 +28,7 @@ _INVITATION = re.compile(
     r"\b(start|begin|play|continue|new game|1 player|ready)\b|^(easy|go|single)\b"
 )
 _DETOUR = re.compile(r"quit|exit|option|setting|credit|help|about|back|score|shop|sound|music")
+_MENU_FUNCTION = re.compile(r"menu|intro|splash|welcome|(title|start)_?screen", re.IGNORECASE)
 _MENU_KEYS = ("space", "return")
 _NEVER_STARTS = {"escape", "q", "pause", *POINTER_MOVES}
 
@@ -45,9 +47,15 @@ class Scene:
 
     @property
     def invites(self) -> bool:
-        """Whether its wording is that of a menu."""
-        words = (str(name) for sort, name in self.idle.tokens(stop=8) if sort == "text")
-        return any(_INVITATION.search(text) for text in words)
+        return any(map(_looks_like_menu, self.idle.shots[:8]))
+
+    @property
+    def waits(self) -> list[str]:
+        """Waits that may lead on, for a countdown or a menu that takes time to close."""
+        menus = [_looks_like_menu(shot) for shot in self.idle.shots]
+        if self.invites and not any(menus[-8:]):
+            return [f"wait {len(menus) - menus[::-1].index(True)}"]
+        return list(_WAITS) if not self.steering or (self.invites and self.start) else []
 
     @property
     def playability(self) -> tuple[bool, ...]:
@@ -65,7 +73,7 @@ def find_opening(session: Session, keys: list[str], uses_mouse: bool) -> tuple[S
         start = pending.pop(0)
         idle = run_trial(session, start, IDLE)
         look = (frozenset(idle.tokens()), idle.moves())
-        only_waited = bool(start) and start[-1] in _WAITS
+        only_waited = bool(start) and start[-1].startswith("wait")
         if start and (not idle.shots or (look in seen and not (only_waited and idle.moves()))):
             continue
         seen.add(look)
@@ -75,11 +83,16 @@ def find_opening(session: Session, keys: list[str], uses_mouse: bool) -> tuple[S
             break
         if len(start) < _MAX_STEPS:
             onward = _ways_on(session, scene, uses_mouse)
-            if not scene.steering and not only_waited:
-                onward += _WAITS
+            if not only_waited:
+                onward += scene.waits
             # Depth first: the likeliest button of one menu, then that of the next.
             pending[:0] = [(*start, step) for step in onward]
     return scenes[0], max(scenes, key=lambda scene: (scene.playability, -len(scene.start)))
+
+
+def _looks_like_menu(shot: Shot) -> bool:
+    invited = any(_INVITATION.search(text.string.lower()) for text in shot.texts)
+    return invited or bool(_MENU_FUNCTION.search(shot.innermost_function))
 
 
 def _ways_on(session: Session, scene: Scene, uses_mouse: bool) -> list[str]:

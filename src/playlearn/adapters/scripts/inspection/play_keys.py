@@ -1,12 +1,14 @@
 """Chooses the keys to play with, and whether each is held or tapped."""
 
 import re
+from itertools import takewhile
 
 from playlearn.adapters.scripts.inspection.findings import Finding
 from playlearn.adapters.scripts.inspection.opening import Scene
 from playlearn.adapters.scripts.inspection.trials import (
     IDLE,
     TRIAL_FRAMES,
+    Plan,
     Trace,
     press,
     run_trial,
@@ -19,8 +21,9 @@ _ARROWS = ["left", "right", "up", "down"]
 _LETTER_ARROWS = ["a", "d", "w", "s"]
 # By custom these quit, pause, restart, mute or change the display.
 _RESERVED = re.compile(r"escape|p|r|m|tab|pause|backspace|f\d+")
+_TWO_SETS = "The arrows and WASD do different things. If two people play, keep one's keys."
 _MAX_CANDIDATES = 24
-_LEAD_FRAMES = 14
+_LEAD_FRAMES = (1, 14)
 
 
 def candidate_keys(source: str) -> list[str]:
@@ -60,7 +63,7 @@ def choose_keys(session: Session, first: Scene, scene: Scene) -> Finding:
 
     names = {key: f"tap {key}" if _acts_once(session, scene, key) else key for key in keys}
     sideways = [key for key in ("left", "right", "a", "d") if names.get(key) == key][:2]
-    triggers = [key for key in ("space", "mouse left") if key in names]
+    triggers: list[str] = [key for key in ("space", "mouse left") if key in names]
     triggers += [
         key
         for key in ("up", "w")
@@ -74,9 +77,20 @@ def choose_keys(session: Session, first: Scene, scene: Scene) -> Finding:
             names[serve] = f"tap {serve}"
     doubt = ""
     if any({arrow, letter} <= names.keys() for arrow, letter in zip(_ARROWS, "adws", strict=True)):
-        doubt = "The arrows and WASD do different things. If two people play, keep one's keys."
+        doubt = _TWO_SETS
     reason = 'Keys that change play. A key is held down, or with "tap" pressed afresh each time.'
     return Finding([*names.values(), *combined], reason, doubt)
+
+
+def one_side_only(keys: Finding, contestant: str) -> Finding:
+    """In a game for two, keep the keys of the player whose score is `contestant`."""
+    if not (contestant and keys.doubt == _TWO_SETS and isinstance(keys.value, list)):
+        return keys
+    # By custom the first player sits on the left of the keyboard.
+    others = _ARROWS if re.search(r"left|1|one|_a$|\[0\]", contestant, re.I) else _LETTER_ARROWS
+    kept = [action for action in keys.value if not set(action.split()) & set(others)]
+    doubt = "Two people play this game. Only one side's keys are listed; the other stands still."
+    return Finding(kept, keys.reason, doubt)
 
 
 def _add_if_new(distinct: dict[str, Trace], key: str, trace: Trace) -> None:
@@ -92,30 +106,34 @@ def _keys_that_need_a_lead(session: Session, scene: Scene, known: list[str]) -> 
         if trace.looks_like(scene.idle) and not _RESERVED.fullmatch(key)
     ]
     found: list[str] = []
-    leads = [[(key,)] * _LEAD_FRAMES for key in known[:4]] + [[()] * TRIAL_FRAMES]
-    for lead in leads if silent else []:
-        idle = _after(run_trial(session, scene.start, [*lead, *IDLE]), len(lead))
-        if any(sort != "kind" for sort, _ in idle.tokens() - scene.idle.tokens(stop=_LEAD_FRAMES)):
-            continue  # the game has ended, and keys mean something else now
-        traces = {
-            key: _after(run_trial(session, scene.start, [*lead, *press(key)]), len(lead))
-            for key in silent
-        }
-        responding = [key for key in silent if not traces[key].looks_like(idle)]
-        distinct = {
-            key: _after(run_trial(session, scene.start, [*lead, *press(key)]), len(lead))
-            for key in (known + found if responding else [])
-        }
-        for key in responding:
-            if steers(idle, traces[key]):
-                _add_if_new(distinct, key, traces[key])
-        found += [key for key in responding if key in distinct]
-        silent = [key for key in silent if key not in responding]
+    leads: list[Plan] = [[(key,)] * frames for frames in _LEAD_FRAMES for key in known[:4]]
+    for lead in [*leads, IDLE]:
+        if not silent:
+            break
+        responses = _responses_after(session, scene, lead, silent)
+        if responses:
+            distinct = _responses_after(session, scene, lead, known + found)
+            for key, trace in responses.items():
+                _add_if_new(distinct, key, trace)
+            found += [key for key in responses if key in distinct]
+            silent = [key for key in silent if key not in responses]
     return found
 
 
-def _after(trace: Trace, frames: int) -> Trace:
-    return Trace(trace.shots[frames:], trace.ended)
+def _responses_after(
+    session: Session, scene: Scene, lead: Plan, keys: list[str]
+) -> dict[str, Trace]:
+    """What each key does after `lead`, for those that steer before the game is lost."""
+    usual = scene.idle.tokens(stop=3)
+    shots = run_trial(session, scene.start, [*lead, *IDLE]).shots
+    in_play = takewhile(lambda shot: all(sort == "kind" for sort, _ in shot.tokens - usual), shots)
+    window = slice(len(lead), len(list(in_play)))
+    idle = Trace(shots[window], ended=False)
+    traces = {
+        key: Trace(run_trial(session, scene.start, [*lead, *press(key)]).shots[window], ended=False)
+        for key in (keys if idle.shots else [])
+    }
+    return {key: trace for key, trace in traces.items() if steers(idle, trace)}
 
 
 def _acts_once(session: Session, scene: Scene, key: str) -> bool:

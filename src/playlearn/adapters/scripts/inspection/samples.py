@@ -12,6 +12,7 @@ from playlearn.adapters.scripts.keys import Action
 from playlearn.adapters.scripts.recorder import Text
 from playlearn.adapters.scripts.session import Session
 from playlearn.adapters.scripts.variables import Value, live_values
+from playlearn.core.errors import UserError
 
 END_WORDING = re.compile(
     r"game\s*over|you\s+(have\s+)?(lost|lose|died|are dead|crashed|win|won)|crashed|\bwins\b"
@@ -19,6 +20,8 @@ END_WORDING = re.compile(
     re.IGNORECASE,
 )
 END_NAME = re.compile(r"game_?over|game_?end|end_?(game|screen)|game_?lost|death_?screen", re.I)
+
+_PLAY_FLAG = re.compile(r"(is_?)?(game_?(active|on|running|started)|playing|in_?game)")
 
 _CPU_SECONDS = 6
 _EPISODES = 8
@@ -87,16 +90,24 @@ def play_randomly(
         session.launch(seed, steps(start))
         # One episode is idle: it often reaches an end that busy play keeps putting off.
         choices = [Action()] if seed == 1 else [Action(), *actions]
-        episode = _play(session, choices, menu, random.Random(seed), remaining / 2 + 0.2)
+        episode = Episode()
+        try:
+            _play(session, episode, choices, menu, random.Random(seed), remaining / 2 + 0.2)
+        except UserError as refusal:
+            episode.crash = " ".join(str(refusal).split())
         if episode.samples:
             episodes.append(episode)
     return episodes
 
 
 def _play(
-    session: Session, actions: list[Action], menu: Tokens, chance: random.Random, seconds: float
-) -> Episode:
-    episode = Episode()
+    session: Session,
+    episode: Episode,
+    actions: list[Action],
+    menu: Tokens,
+    chance: random.Random,
+    seconds: float,
+) -> None:
     samples = episode.samples
     deadline = process_time() + seconds
     action = Action()
@@ -123,7 +134,6 @@ def _play(
             break
     episode.script_ended = not session.running
     episode.crash = session.crash()
-    return episode
 
 
 def _is_plainly_over(sample: Sample, opening: Sample, menu: Tokens) -> bool:
@@ -133,8 +143,17 @@ def _is_plainly_over(sample: Sample, opening: Sample, menu: Tokens) -> bool:
         or (bool(menu) and len(menu & new) > len(menu) / 2)
         or any(sort in ("function", "call") and may_end_game(str(name)) for sort, name in new)
         or any(
-            END_NAME.search(value if isinstance(value, str) else last_name(path))
+            _announces_end(path, value)
             for path, value in sample.values.items()
-            if value and not isinstance(value, float) and opening.values.get(path, value) != value
+            if opening.values.get(path, value) != value
         )
     )
+
+
+def _announces_end(path: str, value: Value) -> bool:
+    """Whether a variable's change to this value says, by name, that the game is over."""
+    if isinstance(value, str):
+        return bool(END_NAME.search(value))
+    if value is False:
+        return bool(_PLAY_FLAG.fullmatch(last_name(path)))
+    return bool(value and isinstance(value, int) and END_NAME.search(last_name(path)))

@@ -42,6 +42,8 @@ class Candidate(NamedTuple):
 class Score(NamedTuple):
     finding: Finding
     restarts: bool = False
+    # In a game with two scores, the one taken for the player's.
+    contestant: str = ""
 
 
 def find_score(episodes: list[Episode], code: str) -> Score:
@@ -69,7 +71,10 @@ def find_score(episodes: list[Episode], code: str) -> Score:
     best = candidates[0]
     if pair := _contest(best, candidates):
         doubt = f"There are two scores. Check that `{pair[0]}` is the one that the keys play for."
-        return Score(Finding(" - ".join(pair), "The player's lead over the opponent.", doubt))
+        return Score(
+            Finding(" - ".join(pair), "The player's lead over the opponent.", doubt),
+            contestant=pair[0],
+        )
     doubt = ""
     if best.label is None:
         reason = "Chosen by its name."

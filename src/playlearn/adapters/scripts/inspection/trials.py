@@ -23,6 +23,7 @@ class Shot(NamedTuple):
     boxes: tuple[tuple[float, ...], ...]
     texts: tuple[Text, ...]
     tokens: frozenset[tuple[str, object]]
+    innermost_function: str
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,11 @@ def take_shot(session: Session) -> Shot:
     shown = session.recorder.shown
     tokens: set[tuple[str, object]] = {("kind", mark[0]) for mark in shown.marks}
     tokens |= {("text", wording(text.string)) for text in shown.texts if text.string.strip()}
-    tokens |= {("function", frame.f_code.co_name) for frame in session.runner.stack()}
+    functions = [frame.f_code.co_name for frame in session.runner.stack()]
+    tokens |= {("function", name) for name in functions}
     tokens |= {("call", name) for name in session.program.calls}
     boxes = tuple((mark[0], *mark[2:]) for mark in shown.marks)
-    return Shot(boxes, tuple(shown.texts), frozenset(tokens))
+    return Shot(boxes, tuple(shown.texts), frozenset(tokens), functions[0] if functions else "")
 
 
 def run_trial(session: Session, start: Start, plan: Plan, seed: int = 0) -> Trace:
@@ -92,7 +94,8 @@ def freezes(idle: Trace, trace: Trace) -> bool:
     """Whether the input stopped everything at once, as a pause key does."""
     newly_shown = trace.tokens() - idle.tokens()
     says_so = any(sort != "kind" and "pause" in str(name) for sort, name in newly_shown)
-    return says_so or (idle.moves(3, _HOLD_FRAMES) and not trace.moves(3, _HOLD_FRAMES))
+    stands_still = len(trace.shots) > 8 and not trace.moves(2, _HOLD_FRAMES)
+    return says_so or (stands_still and idle.moves(2, _HOLD_FRAMES))
 
 
 def steers(idle: Trace, trace: Trace) -> bool:
