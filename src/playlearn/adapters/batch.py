@@ -27,7 +27,7 @@ class NotRepeatableError(Exception):
 
 
 class Batch:
-    """Play does not depend on the number of workers. With none, the copies run in this process.
+    """`local` copies run in this process, or all if there are no workers. Play is the same anyhow.
 
     Workers start in the background, so other work can go on until the first call.
     """
@@ -39,6 +39,7 @@ class Batch:
         view: View | None = None,
         copies: int = 1,
         workers: int = 0,
+        local: int = 0,
     ) -> None:
         self.copies, self._source = copies, source
         self.on_crash: Callable[[Crash], None] = lambda crash: None
@@ -46,12 +47,16 @@ class Batch:
         self._seeder = np.random.default_rng(0)
         self._seeds = [0] * copies
         self._histories: list[list[int]] = [[] for _ in range(copies)]
-        workers = copies if source.isolated else min(workers, copies)
-        bounds = np.linspace(0, copies, max(workers, 1) + 1).astype(int)
-        self._workers = [
-            (Worker if workers else LocalWorker)(Host, source, needs, view, range(*share))
-            for share in pairwise(bounds)
+        if source.isolated:
+            workers, local = copies, 0
+        local = min(local, copies) if workers else copies
+        bounds = np.linspace(local, copies, min(workers, copies - local) + 1).astype(int)
+        self._workers: list[Worker | LocalWorker] = [
+            Worker(Host, source, needs, view, range(*share)) for share in pairwise(bounds)
         ]
+        if local:
+            # First in the list, so that it plays before anyone waits for the others.
+            self._workers.insert(0, LocalWorker(Host, source, needs, view, range(local)))
         self._tell("spec")
 
     @functools.cached_property

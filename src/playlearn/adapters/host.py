@@ -1,5 +1,6 @@
 """The worker's side of a batch: it steps its copies and writes what they show to shared rows."""
 
+from copy import copy as shallow_copy
 from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -45,6 +46,8 @@ class Host:
     def __init__(self, source: Source, needs: Needs, view: View | None, indexes: range) -> None:
         self._source, self._needs, self._view = source, needs, view
         self._copies = {index: source.open(needs) for index in indexes}
+        # Each starts an episode before it sees anything, so shallow copies share no memory of play.
+        self._views = {index: shallow_copy(view) for index in indexes}
         self._first = self._copies[indexes[0]]
 
     def spec(self) -> Spec:
@@ -97,7 +100,7 @@ class Host:
 
     def _look(self, index: int, starting: bool) -> None:
         copy, out = self._copies[index], self._rows.obs[index]
-        if self._view:
-            self._view.see(copy.screen(), out, starting)
+        if view := self._views[index]:
+            view.see(copy.screen(), out, starting)
         else:
             out[:] = copy.objects() if self._needs.objects else copy.screen()

@@ -1,6 +1,7 @@
 """An object that lives in a child process, with a deadline on every answer."""
 
 import contextlib
+import functools
 import multiprocessing
 import os
 import signal
@@ -75,19 +76,19 @@ class Worker:
 
 
 class LocalWorker:
-    """The same interface with the object in this process, for work too light to send away."""
+    """The same interface with the object in this process. It does its work in `receive`."""
 
     def __init__(self, factory: Callable[..., Any], *args: Any) -> None:
-        self._hosted = factory(*args)
+        self._host = functools.cache(lambda: factory(*args))
         self._scratch = tempfile.TemporaryDirectory(prefix="playlearn-", ignore_cleanup_errors=True)
         self.scratch = self._scratch.name
 
     def send(self, method: str, *args: Any) -> None:
-        self._request = getattr(self._hosted, method), args
+        self._request = method, args
 
     def receive(self, deadline: float = DEADLINE_SECONDS) -> Any:
         method, args = self._request
-        return method(*args)
+        return getattr(self._host(), method)(*args)
 
     def close(self) -> None:
         self._scratch.cleanup()

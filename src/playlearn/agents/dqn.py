@@ -35,20 +35,21 @@ class DQNSettings(Section, frozen=True):
     n_step: Steps = 4
     double: bool = False
     dueling: bool = True
-    advantage: Annotated[float, Meta(ge=0, lt=1)] = 0.9
-    target_blend: Blend = 0.3
+    advantage: Annotated[float, Meta(ge=0, lt=1)] = 0.8
+    advantage_limit: Positive = 0.5
+    target_blend: Blend = 0.2
     target_interval: Count = 1
     average_blend: Blend = 0.005
 
-    replay: Annotated[int, Meta(ge=100, le=10**12)] = 300_000
+    replay: Annotated[int, Meta(ge=100, le=10**12)] = 500_000
     priority: Share = 0.0
     priority_correction: Share = 0.4
     warmup: Whole = 2_000
-    batch: Size = 256
-    steps_per_update: Annotated[float, Meta(ge=0.01, le=1e6)] = 16.0
+    batch: Size = 512
+    steps_per_update: Annotated[float, Meta(ge=0.01, le=1e6)] = 32.0
 
-    optimiser: Literal["soap", "adam"] = "soap"
-    rate: Positive = 3e-3
+    optimiser: Literal["soap", "adam"] = "adam"
+    rate: Positive = 2e-3
     final_rate_share: Share = 0.05
     weight_decay: NonNegative = 0.1
 
@@ -142,7 +143,9 @@ class DQN:
             next_values = self.target(next_obs, self._bfloat16)
             next_choices = self.online(next_obs, self._bfloat16) if settings.double else next_values
             # Advantage learning (Bellemare et al. 2016) widens the gaps between actions.
-            shortfall = settings.advantage * (values.amax(1) - taken)
+            shortfall = settings.advantage * (values.amax(1) - taken).clamp(
+                max=settings.advantage_limit
+            )
             targets = q_targets(reward, discount, next_values, next_choices, shortfall)
         losses = torch.nn.functional.smooth_l1_loss(taken, targets, reduction="none")
         if settings.priority:

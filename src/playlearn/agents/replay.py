@@ -64,7 +64,7 @@ class Replay:
         ended: NDArray[np.bool_],
         obs: Array,
     ) -> None:
-        """Every copy took `action` and `reached` an observation. Those that `ended` restart at `obs`.
+        """Each copy took `action` and `reached` something. Those that `ended` restart at `obs`.
 
         `terminal` zeroes the value of what was reached, whether or not the episode ended.
         """
@@ -86,7 +86,7 @@ class Replay:
             set_priorities(self._tree, rows, np.zeros(len(rows)))
 
     def sample(self, size: int, steps: int, discount: float, rng: np.random.Generator) -> Sample:
-        """Transitions of up to `steps` steps: fewer at an episode's end and at the newest frames."""
+        """Transitions of up to `steps` steps: fewer at an episode's end or the newest frame."""
         stack = self._spec.shape[0]
         rows = np.zeros(0, np.int64)
         while len(rows) < size:

@@ -3,7 +3,7 @@
 import contextlib
 import tomllib
 from collections.abc import Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
 from msgspec import Meta
@@ -58,6 +58,8 @@ def change(settings: S, changes: Mapping[str, Any]) -> S:
         try:
             settings = msgspec.convert(nest(values), type(settings), strict=False)
         except msgspec.ValidationError as error:
+            if options := _options(type(settings), name):
+                raise unknown(name, str(value), options) from None
             cause = str(error).partition(" - at ")[0]
             raise UserError(f"{name} cannot be {value!r}. {cause}.") from None
     return settings
@@ -80,3 +82,12 @@ def _unknown_setting(name: str, names: list[str]) -> UserError:
     # A name given without its section is nearer to its full form than spelling suggests.
     same_ending = [full for full in names if full.endswith("." + name.rpartition(".")[2])]
     return unknown("setting", name, same_ending or names)
+
+
+def _options(section: type, name: str) -> tuple[str, ...]:
+    """The words that a setting may be, if it is one of a few."""
+    kind: Any = section
+    for part in name.split("."):
+        kind = get_type_hints(kind)[part]
+    kinds = (kind, *get_args(kind))
+    return next((get_args(each) for each in kinds if get_origin(each) is Literal), ())

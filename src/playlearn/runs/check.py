@@ -12,7 +12,8 @@ from playlearn.adapters.contract import Source
 from playlearn.adapters.crashes import Crash
 from playlearn.adapters.scout import Scouting
 from playlearn.core.game import Array
-from playlearn.runs.evaluation import evaluation_copies, finish, open_games, play_games
+from playlearn.runs.arenas import shown_game, trial_games
+from playlearn.runs.evaluation import finish, play_games
 from playlearn.runs.planning import plan
 from playlearn.runs.scores import Scores
 from playlearn.runs.seeds import Purpose, stream
@@ -50,7 +51,7 @@ def check_game(source: Source, wishes: Mapping[str, Any]) -> Check:
     seed = stream(config.seed, Purpose.EVALUATION)
     rng = np.random.default_rng(seed)
     crashes: dict[str, Crash] = {}
-    with open_games(source, config, scouting.sight, evaluation_copies(source, EPISODES)) as games:
+    with trial_games(source, config, scouting.sight, EPISODES) as games:
         games.on_crash = lambda crash: crashes.update({crash.place: crash})
 
         def baseline(choose: Callable[[object], Array]) -> tuple[Scores, float]:
@@ -61,7 +62,7 @@ def check_game(source: Source, wishes: Mapping[str, Any]) -> Check:
 
         idle, _ = baseline(lambda _: np.zeros(games.copies, np.int64))
         random, speed = baseline(lambda _: rng.choice(numbers, games.copies))
-    with open_games(source, config, scouting.sight, 1, shown="screen") as game:
+    with shown_game(source, scouting.sight) as game:
         screen, seen = _mid_game(game, Senses(scouting.sight, len(numbers), 1), numbers, rng)
     return Check(scouting, idle, random, speed, list(crashes.values()), screen, seen)
 

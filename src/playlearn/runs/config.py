@@ -17,6 +17,7 @@ OWN_LOOP = "Learner"
 
 Episodes = Annotated[int, Meta(ge=1, le=100_000)]
 Few = Annotated[int, Meta(ge=1, le=256)]
+FewOrNone = Annotated[int, Meta(ge=0, le=256)]
 
 
 class EvalSettings(Section, frozen=True):
@@ -38,7 +39,8 @@ class Settings(Section, frozen=True):
     actions: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
 
     copies: Few | None = None
-    workers: Few | None = None
+    workers: FewOrNone | None = None
+    local_copies: FewOrNone | None = None
     threads: Few | None = None
     precision: Precision | None = None
     checkpoint_seconds: Annotated[float, Meta(gt=0, le=3600)] = 20.0

@@ -3,20 +3,15 @@
 import math
 import time
 from collections.abc import Callable, Generator
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playlearn.adapters.batch import Batch
-from playlearn.adapters.contract import Needs, Source
 from playlearn.core.game import REST, Game, Step
-from playlearn.runs.config import Config
-from playlearn.runs.planning import core_count
 from playlearn.runs.policy import Policy
 from playlearn.runs.scores import Episode, Scoreboard, Scores
 from playlearn.vision.senses import Senses
-from playlearn.vision.sight import Sight
 
 T = TypeVar("T")
 Work = Generator[None, None, T]
@@ -30,24 +25,6 @@ def finish(work: Work[T]) -> T:
     except StopIteration as stop:
         result: T = stop.value
         return result
-
-
-def open_games(
-    source: Source,
-    config: Config,
-    sight: Sight,
-    copies: int,
-    shown: Literal["screen", "window"] | None = None,
-) -> Batch:
-    """Copies that produce what `sight` needs, and also what is to be `shown` to a person."""
-    view = sight.view
-    needs = Needs(config.game.draws or bool(shown), view is None, shown == "window")
-    workers = 0 if shown else min(config.workers or 1, core_count())
-    return Batch(source, needs, view, copies, workers)
-
-
-def evaluation_copies(source: Source, episodes: int) -> int:
-    return min(episodes, 4 if source.isolated else 10)
 
 
 def play_games(

@@ -48,7 +48,7 @@ class Learner:
             raise UserError(f"actions must be a count from 2 to {_MOST_ACTIONS}, not {actions!r}.")
         self.play_only = play_only
         self._wishes = {"steps": steps, "obs": obs, "seed": seed} | flatten(set or {})
-        self._wishes |= {"copies": 1, "workers": 1}
+        self._wishes |= {"copies": 1, "workers": 0}
         names = tuple(map(str, range(actions)))
         game = GameRecord(name=OWN_LOOP, actions=names, rules={"wishes": self._wishes})
         self._config = Config.of(layer_settings("auto", self._wishes), game)

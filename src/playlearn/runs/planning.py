@@ -78,17 +78,21 @@ def settle(settings: Settings, obs: str, isolated: bool) -> Settings:
     """Fill in the budget, and split the cores between the games and the learner."""
     cores = core_count()
     # A copy with a process of its own costs memory and a context switch at every step.
-    copies = settings.copies or (min(16, max(8, cores)) if isolated else 16)
-    workers = settings.workers or min(8, cores if obs == "objects" else max(1, cores // 2))
-    chosen = {
-        "obs": obs,
-        "steps": settings.steps or (None if settings.seconds else DEFAULT_STEPS),
+    copies = settings.copies or (min(16, max(8, cores)) if isolated else 32)
+    workers = min(8, cores - 1 if obs == "objects" else cores // 2)
+    # Learning from objects takes about half as long as stepping. With few cores the learner
+    # would wait, so it also plays some copies.
+    spare_time = max(0.0, 1.6 / cores - 0.5) if obs == "objects" else 0.0
+    by_rule = {
+        "steps": None if settings.seconds else DEFAULT_STEPS,
         "copies": copies,
-        "workers": copies if isolated else min(workers, copies),
-        "threads": settings.threads or (1 if obs == "objects" else max(1, cores - workers)),
-        "precision": settings.precision or fastest_precision(),
+        "workers": copies if isolated else workers,
+        "local_copies": 0 if isolated else round(copies * spare_time),
+        "threads": 1 if obs == "objects" else min(8, cores - workers),
+        "precision": fastest_precision(),
     }
-    return change(settings, chosen)
+    unset = {name: value for name, value in by_rule.items() if getattr(settings, name) is None}
+    return change(settings, unset | {"obs": obs})
 
 
 def find_trained_game(record: GameRecord, name: str | None = None) -> Source:

@@ -12,7 +12,8 @@ from playlearn.adapters.crashes import Crash
 from playlearn.core.errors import UserError
 from playlearn.core.settings import change
 from playlearn.nets.runtime import computing
-from playlearn.runs.evaluation import Work, evaluate, evaluation_copies, finish, open_games
+from playlearn.runs.arenas import trial_games
+from playlearn.runs.evaluation import Work, evaluate, finish
 from playlearn.runs.folder import RunFolder
 from playlearn.runs.policy import Policy
 from playlearn.runs.scores import Scores
@@ -37,8 +38,7 @@ def score_policy(policy: Policy, source: Source, changes: Mapping[str, Any]) -> 
                 f"{name} was fixed by training. Only {', '.join(_CHANGEABLE)} can change."
             )
     episodes = config.eval.final_episodes
-    copies = evaluation_copies(source, episodes)
-    with open_games(source, config, policy.sight, copies) as games, computing(1):
+    with trial_games(source, config, policy.sight, episodes) as games, computing(1):
         return finish(evaluate(policy, games, episodes, stream(config.seed, Purpose.EVALUATION)))
 
 

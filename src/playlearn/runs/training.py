@@ -14,8 +14,8 @@ from playlearn.adapters.scout import Scouting
 from playlearn.core.errors import Interrupted, RunError, UserError, command
 from playlearn.core.game import State
 from playlearn.nets.runtime import computing
+from playlearn.runs.arenas import training_games, trial_games
 from playlearn.runs.checkpoint import Checkpoint
-from playlearn.runs.evaluation import evaluation_copies, open_games
 from playlearn.runs.folder import RunFolder, next_free_folder
 from playlearn.runs.planning import find_trained_game, plan, scout_game
 from playlearn.runs.pupil import Pupil
@@ -80,11 +80,10 @@ def _train(
     checkpoint: Checkpoint, source: Source, pupil: Pupil, saved: State | None, started: float
 ) -> Records:
     folder, config, sight = checkpoint.folder, pupil.config, pupil.sight
-    trial_copies = evaluation_copies(source, config.eval.final_episodes)
     way_on = f"Continue with `{command('resume', folder.path)}`."
     with (
-        open_games(source, config, sight, config.copies or 1) as games,
-        open_games(source, config, sight, trial_copies) as trials,
+        training_games(source, config, sight) as games,
+        trial_games(source, config, sight, config.eval.final_episodes) as trials,
         computing(config.threads),
         _caught_signals() as signals,
     ):

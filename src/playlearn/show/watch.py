@@ -8,7 +8,8 @@ from pathlib import Path
 from playlearn.adapters.crashes import Crash
 from playlearn.core.errors import UserError
 from playlearn.nets.runtime import computing
-from playlearn.runs.evaluation import evaluate, open_games
+from playlearn.runs.arenas import shown_game
+from playlearn.runs.evaluation import evaluate
 from playlearn.runs.folder import RunFolder
 from playlearn.runs.planning import find_trained_game
 from playlearn.runs.playback import load_policy, reenact
@@ -35,8 +36,7 @@ def watch(
     own_window = source.isolated and not video
     rate = source.decisions_per_second
     lines: list[str] = []
-    shown = open_games(source, policy.config, policy.sight, 1, "window" if own_window else "screen")
-    with shown as game, computing(1):
+    with shown_game(source, policy.sight, own_window) as game, computing(1):
 
         def pauses() -> Iterator[None]:
             if chosen:

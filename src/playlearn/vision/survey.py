@@ -26,6 +26,7 @@ _AVATAR_PRESENCE = 0.3
 _TOGETHER = 0.15
 # The share of an object's motion that the actions must explain for it to be the avatar.
 _LEAST_CONTROL = 0.06
+_LEAST_STARTS = 15
 _MOBILE_SHARE = 0.1
 _MOST_MOVING = 60
 
@@ -126,12 +127,23 @@ def _find_avatar(things: Array, frame: Array, kind: Array, actions: Array) -> tu
             continue
         for rank, chosen in ((0, first), (-1, first + at_once - 1)):
             velocity = things[members[chosen]][:, [VX, VY]]
-            control = max(_explained(np.sign(axis), actions[frames]) for axis in velocity.T)
+            control = max(_control(np.sign(axis), actions[frames]) for axis in velocity.T)
             # Bullets and scrolling scenery follow the controls too, but come in numbers.
             score = control * presence / np.mean(at_once) ** 0.25
             if control > _LEAST_CONTROL and score > best_score:
                 best, best_score = (int(row), rank), score
     return best
+
+
+def _control(direction: Array, actions: Array) -> float:
+    """How well the actions explain motion along one axis, or else setting off from rest.
+
+    In mid-jump the controls do nothing, so a jumper is given away only by its take-offs.
+    """
+    from_rest = np.flatnonzero(direction[:-1] == 0) + 1
+    enough = np.count_nonzero(direction[from_rest]) >= _LEAST_STARTS
+    starts = _explained(direction[from_rest], actions[from_rest]) / 2 if enough else 0.0
+    return max(_explained(direction, actions), starts)
 
 
 def _explained(values: Array, groups: Array) -> float:

@@ -3,30 +3,32 @@
 from dataclasses import dataclass
 
 from playlearn.core.game import Array
-from playlearn.core.objects import COLUMNS, MAX_OBJECTS
+from playlearn.core.objects import COLUMNS, MAX_OBJECTS, no_objects
 from playlearn.vision.frames import CHANNEL_WEIGHTS, shrink
 from playlearn.vision.patches import Screen, find_patches
 from playlearn.vision.settings import Box, VisionSettings
-from playlearn.vision.tracking import count_objects, fill_velocities
+from playlearn.vision.tracking import track
 
 # How far an object may move in one decision, as a share of the screen's longer side.
 _REACH = 0.22
 
 
-@dataclass(frozen=True)
 class PatchView:
-    """The objects that stand out from a background."""
+    """The objects that stand out from a background. It follows one copy from frame to frame."""
 
-    background: Screen
-    box: Box
     shape = (MAX_OBJECTS, COLUMNS)
     dtype = "float32"
 
+    def __init__(self, background: Screen, box: Box) -> None:
+        self.background, self._box = background, box
+        self._reach = _REACH * max(box[2:])
+        self._previous, self._really_seen = no_objects(), 0
+
     def see(self, screen: Screen, out: Array, starting: bool) -> None:
-        """Overwrite `out`, which holds the last result unless an episode is `starting`."""
-        previous = out[: 0 if starting else count_objects(out)].copy()
-        find_patches(screen, self.background, self.box, out)
-        fill_velocities(out, previous, _REACH * max(self.box[2:]))
+        if starting:
+            self._previous, self._really_seen = no_objects(), 0
+        find_patches(screen, self.background, self._box, out)
+        self._really_seen = track(out, self._previous, self._really_seen, self._reach)
 
 
 @dataclass(frozen=True)
