@@ -44,20 +44,8 @@ def test_slots_fill_nearest_first_and_overflow_into_the_shared_ones(sight):
 def test_a_slot_by_hand(sight):
     # near = 6 and speed = 2. It is 20 left and 6 up, and will pass 4 below in 5 steps.
     filled = slots(Senses(sight, 3, 1), [ROCK, 30, 44, 4, 6, 4, 2])
-    shares = [
-        1,
-        -0.2,
-        -0.06,
-        -20 / 26,
-        -0.5,
-        4 / 6,
-        0.5,
-        0.4,
-        0.5,
-        0.4,
-        -8 / 14,
-        4 / (4 + 436 / 92),
-    ]
+    place, edges = [1, -0.2, -0.06], [-22 / 28, -18 / 24, -9 / 15, -3 / 9]
+    shares = [*place, *edges, 4 / 6, 2 / 4, 4 / 10, -8 / 14, 4 / (4 + 436 / 92)]
     assert filled[0] == pytest.approx(127 * np.array(shares), abs=0.51)
 
 

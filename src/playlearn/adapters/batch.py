@@ -6,6 +6,7 @@ from collections import ChainMap
 from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
@@ -66,10 +67,13 @@ class Batch:
 
     @functools.cached_property
     def _rows(self) -> Rows:
-        path = Path(self._workers[0].scratch) / "rows"
-        rows = Rows.mapped(path, self.spec, self.copies, create=True)
-        self._tell("attach", path, self.spec, self.copies)
-        self._gather()
+        spec = self.spec
+        # The mapping outlives the file, so a killed run leaves none behind.
+        with TemporaryDirectory(prefix="playlearn-", ignore_cleanup_errors=True) as folder:
+            path = Path(folder, "rows")
+            rows = Rows.mapped(path, spec, self.copies, create=True)
+            self._tell("attach", path, spec, self.copies)
+            self._gather()
         return rows
 
     def reset(self, seed: np.random.SeedSequence) -> Array:

@@ -87,8 +87,7 @@ class Host:
             rows.truncated[index] = truncated and not terminated
             if crash:
                 crashes[index] = crash
-            else:
-                self._look(index, starting=False)
+            self._look(index, starting=False)
             if terminated or truncated:
                 rows.final_obs[index] = rows.obs[index]
                 copy.reset(int(rows.next_seed[index]))

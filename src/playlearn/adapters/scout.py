@@ -3,6 +3,7 @@
 import contextlib
 import zlib
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from playlearn.vision.calibration import Calibration, Wish, wander
 from playlearn.vision.settings import VisionSettings
 from playlearn.vision.sight import Sight
 
-_COMPARED_STEPS = 300
+_COMPARED_STEPS = 200
 # Restarting can cost far more than a step, and random play can die at once.
 _MOST_EPISODES = 40
 _LEAST_STEPS = 600
@@ -42,20 +43,30 @@ class _Moment(NamedTuple):
 
 def scout(source: Source, actions: Sequence[int], settings: VisionSettings, wish: Wish) -> Scouting:
     """The seeds are fixed, so a game is seen the same way in every run and by `make`."""
-    drawn = source.has_objects and wish != "pixels"
+    listed = source.has_objects and wish != "pixels"
     kind = Worker if source.isolated else LocalWorker
+    with contextlib.ExitStack() as stack:
 
-    def ask(needs: Needs, method: str, *args: Any) -> Any:
-        with contextlib.closing(kind(_Scout, source, needs, actions)) as worker:
+        def hire(needs: Needs) -> Worker | LocalWorker:
+            return stack.enter_context(contextlib.closing(kind(_Scout, source, needs, actions)))
+
+        def ask(worker: Worker | LocalWorker, method: str, *args: Any) -> Any:
             worker.send(method, *args)
             return worker.receive(_DEADLINE_SECONDS)
 
-    scouting: Scouting
-    scouting, moments = ask(Needs(screen=True, objects=drawn), "explore", settings, wish)
-    undrawn = Needs(screen=False, objects=True)
-    if scouting.sight.view is None and scouting.repeats and ask(undrawn, "repeats", moments):
-        return scouting._replace(needs=undrawn)
-    return scouting
+        drawing = hire(Needs(screen=True, objects=listed))
+        blind = hire(Needs(screen=False, objects=True)) if listed else None
+        shape, moments = ask(drawing, "sample")
+        repeats = ask(drawing, "repeats", moments)
+        calibration = Calibration(settings, shape, wish)
+        scouting: Scouting
+        # Drawing is skipped only if that leaves play and objects exactly as they were.
+        if blind and repeats and ask(blind, "repeats", moments):
+            scouting = ask(blind, "explore", calibration, repeats)
+            if scouting.sight.layout and scouting.responds:
+                return scouting
+        scouting = ask(drawing, "explore", calibration, repeats)
+        return scouting
 
 
 class _Scout:
@@ -63,34 +74,34 @@ class _Scout:
         self._copy: Copy = source.open(needs)
         self._needs, self._actions = needs, actions
 
-    def explore(self, settings: VisionSettings, wish: Wish) -> tuple[Scouting, list[_Moment]]:
-        copy = self._copy
-        copy.reset(0)
-        calibration = Calibration(settings, copy.screen().shape, wish)
+    def sample(self) -> tuple[tuple[int, ...], list[_Moment]]:
+        """The screen's shape, and a little random play."""
+        moments = list(self._play(islice(self._wandering(), _COMPARED_STEPS)))
+        return self._copy.screen().shape, moments
+
+    def explore(self, calibration: Calibration, repeats: bool) -> Scouting:
+        copy, needs = self._copy, self._needs
         moments: list[_Moment] = []
         episodes, starting, streak = 0, True, CrashStreak()
         for moment in self._play(self._wandering()):
-            if not moment.outcome.crash:
-                if self._needs.objects:
-                    calibration.add_objects(copy.objects(), moment.action)
-                else:
-                    calibration.add_screen(copy.screen(), moment.action, starting)
+            outcome = moment.outcome
+            if needs.objects:
+                calibration.add_objects(copy.objects(), moment.action)
+            else:
+                calibration.add_screen(copy.screen(), moment.action, starting)
             moments.append(moment)
-            starting = moment.outcome.terminated or moment.outcome.truncated
-            episodes += starting
-            if starting:
-                streak.note(moment.outcome.crash)
-            enough = calibration.ready or (self._needs.objects and episodes >= _MOST_EPISODES)
+            if starting := outcome.terminated or outcome.truncated:
+                episodes += 1
+                streak.note(outcome.crash)
+            enough = calibration.ready or (needs.objects and episodes >= _MOST_EPISODES)
             if enough and len(moments) >= _LEAST_STEPS:
                 break
         sight, obstacle = calibration.choose()
         idle = self._play(iter([0] * len(moments)))
         responds = any(mine[1:] != other[1:] for mine, other in zip(moments, idle, strict=True))
-        compared = moments[:_COMPARED_STEPS]
-        needs = Needs(screen=True, objects=sight.view is None)
         scores = any(moment.outcome.reward for moment in moments)
-        repeats = self.repeats(compared)
-        return Scouting(sight, obstacle, needs, responds, repeats, scores, len(moments)), compared
+        needs = needs._replace(objects=sight.view is None)
+        return Scouting(sight, obstacle, needs, responds, repeats, scores, len(moments))
 
     def repeats(self, moments: list[_Moment]) -> bool:
         """Whether the same seeds and actions give the same play, in all that this copy shows."""
@@ -110,9 +121,8 @@ class _Scout:
         copy.reset(seed)
         for action in actions:
             outcome = copy.step(self._actions[action])
-            shows = not outcome.crash
-            objects = zlib.crc32(copy.objects().data) if shows and needs.objects else 0
-            screen = zlib.crc32(copy.screen().data) if shows and needs.screen else 0
+            objects = zlib.crc32(copy.objects().data) if needs.objects else 0
+            screen = zlib.crc32(copy.screen().data) if needs.screen else 0
             yield _Moment(action, outcome, objects, screen)
             if outcome.terminated or outcome.truncated:
                 seed += 1

@@ -37,10 +37,10 @@ class Worker:
 
     def __init__(self, factory: Callable[..., Any], *args: Any) -> None:
         context = multiprocessing.get_context("spawn")
-        self.scratch = tempfile.mkdtemp(prefix="playlearn-")
+        self._scratch = tempfile.mkdtemp(prefix="playlearn-")
         self._pipe, child_end = context.Pipe()
         self._process = context.Process(
-            target=_serve, args=(child_end, self.scratch, factory, args), daemon=True
+            target=_serve, args=(child_end, self._scratch, factory, args), daemon=True
         )
         with _child_setting():
             self._process.start()
@@ -72,7 +72,7 @@ class Worker:
         self._process.kill()
         self._process.join(_GRACE_SECONDS)
         self._pipe.close()
-        rmtree(self.scratch, ignore_errors=True)
+        rmtree(self._scratch, ignore_errors=True)
 
 
 class LocalWorker:
@@ -80,8 +80,6 @@ class LocalWorker:
 
     def __init__(self, factory: Callable[..., Any], *args: Any) -> None:
         self._host = functools.cache(lambda: factory(*args))
-        self._scratch = tempfile.TemporaryDirectory(prefix="playlearn-", ignore_cleanup_errors=True)
-        self.scratch = self._scratch.name
 
     def send(self, method: str, *args: Any) -> None:
         self._request = method, args
@@ -91,7 +89,7 @@ class LocalWorker:
         return getattr(self._host(), method)(*args)
 
     def close(self) -> None:
-        self._scratch.cleanup()
+        self._host.cache_clear()
 
 
 @contextlib.contextmanager
@@ -101,12 +99,15 @@ def _child_setting() -> Iterator[None]:
     The main module is hidden because spawning would run the user's script again in the child.
     """
     main, environment = sys.modules["__main__"], dict(os.environ)
+    # Vector environments run in daemons, which may have no children lest these outlive them.
+    parent = multiprocessing.current_process()
+    was_daemon, parent.daemon = parent.daemon, False
     sys.modules["__main__"] = types.ModuleType("__main__")
     os.environ.update(_ENVIRONMENT)
     try:
         yield
     finally:
-        sys.modules["__main__"] = main
+        sys.modules["__main__"], parent.daemon = main, was_daemon
         for name in _ENVIRONMENT:
             del os.environ[name]
         os.environ.update(environment)

@@ -36,7 +36,7 @@ class DQNSettings(Section, frozen=True):
     double: bool = False
     dueling: bool = True
     advantage: Annotated[float, Meta(ge=0, lt=1)] = 0.8
-    advantage_limit: Positive = 0.5
+    advantage_limit: Positive = 10.0
     target_blend: Blend = 0.2
     target_interval: Count = 1
     average_blend: Blend = 0.005
@@ -45,8 +45,8 @@ class DQNSettings(Section, frozen=True):
     priority: Share = 0.0
     priority_correction: Share = 0.4
     warmup: Whole = 2_000
-    batch: Size = 512
-    steps_per_update: Annotated[float, Meta(ge=0.01, le=1e6)] = 32.0
+    batch: Size = 256
+    steps_per_update: Annotated[float, Meta(ge=0.01, le=1e6)] = 16.0
 
     optimiser: Literal["soap", "adam"] = "adam"
     rate: Positive = 2e-3

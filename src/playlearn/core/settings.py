@@ -1,7 +1,7 @@
 """Frozen, range-checked settings, and changes to them by dotted name."""
 
+import ast
 import contextlib
-import tomllib
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
@@ -66,15 +66,15 @@ def change(settings: S, changes: Mapping[str, Any]) -> S:
 
 
 def parse_assignments(assignments: list[str]) -> dict[str, Any]:
-    """KEY=VALUE strings as a dict. A value is TOML, or else plain text."""
+    """KEY=VALUE strings as a dict. A value is a Python literal, or else plain text."""
     parsed: dict[str, Any] = {}
     for assignment in assignments:
         name, equals, text = (part.strip() for part in assignment.partition("="))
         if not equals:
             raise UserError(f"--set takes KEY=VALUE, such as dqn.discount=0.99, not {name!r}.")
         parsed[name.lower()] = text
-        with contextlib.suppress(tomllib.TOMLDecodeError):
-            parsed[name.lower()] = tomllib.loads(f"value = {text}")["value"]
+        with contextlib.suppress(ValueError, SyntaxError, TypeError):
+            parsed[name.lower()] = ast.literal_eval(text)
     return parsed
 
 

@@ -13,7 +13,7 @@ from playlearn.adapters.crashes import Crash
 from playlearn.adapters.scout import Scouting
 from playlearn.core.game import Array
 from playlearn.runs.arenas import shown_game, trial_games
-from playlearn.runs.evaluation import finish, play_games
+from playlearn.runs.evaluation import Cutoff, finish, play_games
 from playlearn.runs.planning import plan
 from playlearn.runs.scores import Scores
 from playlearn.runs.seeds import Purpose, stream
@@ -57,7 +57,8 @@ def check_game(source: Source, wishes: Mapping[str, Any]) -> Check:
         def baseline(choose: Callable[[object], Array]) -> tuple[Scores, float]:
             games.reset(seed)
             started = time.monotonic()
-            scores = finish(play_games(games, choose, EPISODES, started + _SECONDS_PER_BASELINE))
+            cutoff = Cutoff(started + _SECONDS_PER_BASELINE)
+            scores = finish(play_games(games, choose, EPISODES, cutoff))
             return scores, sum(scores.lengths) / (time.monotonic() - started)
 
         idle, _ = baseline(lambda _: np.zeros(games.copies, np.int64))

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from msgspec import Meta, structs
+from msgspec import Meta, field, structs
 
 from playlearn.agents.contract import RewardSettings
 from playlearn.agents.dqn import DQNSettings
@@ -23,6 +23,7 @@ FewOrNone = Annotated[int, Meta(ge=0, le=256)]
 class EvalSettings(Section, frozen=True):
     periodic: bool = True
     episodes: Episodes = 4
+    step_limit: Count | None = None
     final_episodes: Episodes = 10
 
 
@@ -57,7 +58,7 @@ class GameRecord(Section, frozen=True):
 
     name: str
     actions: tuple[str, ...]
-    rules: dict[str, Any]
+    rules: dict[str, Any] = field(default_factory=dict)
     draws: bool = True
     """False where a comparison showed that play is the same with drawing skipped."""
 

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Generator
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,16 @@ from playlearn.vision.senses import Senses
 T = TypeVar("T")
 Work = Generator[None, None, T]
 """A job that pauses at every step, so that its caller can report, save or stop."""
+
+
+class Cutoff(NamedTuple):
+    """When games still in progress count as truncated. `deadline` is on the monotonic clock."""
+
+    deadline: float = math.inf
+    steps: float = math.inf
+
+
+NO_CUTOFF = Cutoff()
 
 
 def finish(work: Work[T]) -> T:
@@ -31,15 +41,14 @@ def play_games(
     game: Game,
     choose: Callable[[Step | None], NDArray[np.int64]],
     episodes: int,
-    deadline: float = math.inf,
+    cutoff: Cutoff = NO_CUTOFF,
 ) -> Work[Scores]:
     """Play a game that was just reset. `choose` gets the last step, or None at first.
 
-    Each copy has a fixed quota, since the first episodes to end are the short ones. At the
-    `deadline`, on the monotonic clock, games in progress count as truncated.
+    Each copy has a fixed quota, since the first episodes to end are the short ones.
     """
     quota = np.bincount(np.arange(episodes) % game.copies, minlength=game.copies)
-    board, step = Scoreboard(game.copies), None
+    board, step, steps = Scoreboard(game.copies), None, 0
     played: list[Episode] = []
     while quota.any():
         yield
@@ -48,7 +57,8 @@ def play_games(
         for episode in board.add(step):
             quota[episode.copy] -= 1
             played.append(episode)
-        if time.monotonic() > deadline:
+        steps += 1
+        if steps >= cutoff.steps or time.monotonic() > cutoff.deadline:
             cut = [board.end(copy, truncated=True) for copy in quota.nonzero()[0]]
             played += [episode for episode in cut if episode.length]
             break
@@ -60,7 +70,7 @@ def evaluate(
     game: Game,
     episodes: int,
     seed: np.random.SeedSequence,
-    deadline: float = math.inf,
+    cutoff: Cutoff = NO_CUTOFF,
 ) -> Work[Scores]:
     senses = Senses(policy.sight, len(policy.action_numbers), game.copies)
     choices = policy.choose(senses.start(game.reset(seed)))
@@ -70,4 +80,4 @@ def evaluate(
             choices[:] = policy.choose(senses.advance(step, choices).obs)
         return policy.action_numbers[choices]
 
-    return play_games(game, choose, episodes, deadline)
+    return play_games(game, choose, episodes, cutoff)

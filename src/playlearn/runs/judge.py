@@ -34,6 +34,11 @@ class Judge:
         return settings.episodes if self._config.target is None else settings.final_episodes
 
     @property
+    def step_limit(self) -> float:
+        """Part of a game can rank policies, but only whole games can be held against a target."""
+        return (self._config.target is None and self._config.eval.step_limit) or math.inf
+
+    @property
     def on_target(self) -> bool:
         return self._reaches_target(self.best_scores and self.best_scores.mean)
 

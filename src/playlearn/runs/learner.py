@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from msgspec import to_builtins
 from numpy.typing import ArrayLike
 
 from playlearn.core.errors import UserError
@@ -47,12 +48,15 @@ class Learner:
         if not (isinstance(actions, numbers.Integral) and 2 <= actions <= _MOST_ACTIONS):
             raise UserError(f"actions must be a count from 2 to {_MOST_ACTIONS}, not {actions!r}.")
         self.play_only = play_only
-        self._wishes = {"steps": steps, "obs": obs, "seed": seed} | flatten(set or {})
-        self._wishes |= {"copies": 1, "workers": 0}
+        wishes = {"steps": steps, "obs": obs, "seed": seed} | flatten(set or {})
+        wishes |= {"copies": 1, "workers": 0}
+        settings = layer_settings("auto", wishes)
+        # Kept as plain values, to be laid over the defaults for whichever sight is chosen.
+        self._wishes = {k: v for k, v in flatten(to_builtins(settings)).items() if k in wishes}
         names = tuple(map(str, range(actions)))
         game = GameRecord(name=OWN_LOOP, actions=names, rules={"wishes": self._wishes})
-        self._config = Config.of(layer_settings("auto", self._wishes), game)
-        self._rng = np.random.default_rng(seed)
+        self._config = Config.of(settings, game)
+        self._rng = np.random.default_rng(settings.seed)
         self._calibration: Calibration | None = None
         self._pupil: Pupil | None = None
         self._player: Player | None = None

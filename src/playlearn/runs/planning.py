@@ -78,7 +78,7 @@ def settle(settings: Settings, obs: str, isolated: bool) -> Settings:
     """Fill in the budget, and split the cores between the games and the learner."""
     cores = core_count()
     # A copy with a process of its own costs memory and a context switch at every step.
-    copies = settings.copies or (min(16, max(8, cores)) if isolated else 32)
+    copies = settings.copies or (min(16, max(8, cores)) if isolated else 16)
     workers = min(8, cores - 1 if obs == "objects" else cores // 2)
     # Learning from objects takes about half as long as stepping. With few cores the learner
     # would wait, so it also plays some copies.

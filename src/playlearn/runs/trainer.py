@@ -11,7 +11,7 @@ from playlearn.adapters.batch import Batch, NotRepeatableError
 from playlearn.core.errors import UserError
 from playlearn.core.game import State
 from playlearn.runs.checkpoint import Checkpoint
-from playlearn.runs.evaluation import Work, evaluate
+from playlearn.runs.evaluation import Cutoff, Work, evaluate
 from playlearn.runs.judge import Judge
 from playlearn.runs.pupil import Pupil
 from playlearn.runs.records import Note, Progress, Run, write_result
@@ -30,6 +30,7 @@ _WRAP_UP_TIME = 0.09, 7.0
 class _Tally:
     """The loop's own counters, as JSON values."""
 
+    start_up_seconds: float = 0.0
     env_steps: int = 0
     episodes: int = 0
     scored: bool = False
@@ -65,6 +66,7 @@ class Trainer:
 
     def run(self) -> Iterator[Progress | Note | Run]:
         """Train to the end of the budget. Between any two records, `save` is safe."""
+        self._tally.start_up_seconds = self._tally.start_up_seconds or self._seconds
         history = deque([(time.monotonic(), self._tally.env_steps, self._progress)], maxlen=40)
         saved = -math.inf
         for result in self._work():
@@ -98,7 +100,7 @@ class Trainer:
         seed = stream(self._config.seed, Purpose.FINAL_SCORE)
         deadline = self._deadline(self._started + (self._config.seconds or 0), *_WRAP_UP_TIME)
         episodes = self._config.eval.final_episodes
-        scores = yield from evaluate(judge.best, self._trials, episodes, seed, deadline)
+        scores = yield from evaluate(judge.best, self._trials, episodes, seed, Cutoff(deadline))
         yield Run(self._folder.path, scores, tally.env_steps, self._seconds, judge.on_target)
 
     def _step(self, progress: float) -> None:
@@ -129,8 +131,8 @@ class Trainer:
         self._activity = "evaluating"
         judge, policy = self._judge, self._pupil.policy()
         seed = stream(self._config.seed, Purpose.SELECTION, judge.count)
-        deadline = self._deadline(time.monotonic(), *_SELECTION_TIME)
-        scores: Scores = yield from evaluate(policy, self._trials, judge.episodes, seed, deadline)
+        cutoff = Cutoff(self._deadline(time.monotonic(), *_SELECTION_TIME), judge.step_limit)
+        scores: Scores = yield from evaluate(policy, self._trials, judge.episodes, seed, cutoff)
         kept = judge.weigh(policy, scores, self._tally.env_steps, self._progress)
         self._log({"kind": "evaluation", "kept": kept} | asdict(scores))
         self._notes.append(Note(f"Evaluation at {self._tally.env_steps:,} steps: {scores}"))
@@ -152,7 +154,11 @@ class Trainer:
     def _progress(self) -> float:
         if self._config.steps:
             return min(1.0, self._tally.env_steps / self._config.steps)
-        return min(1.0, self._seconds / (self._config.seconds or math.inf))
+        if self._out_of_time:
+            return 1.0
+        # Schedules begin with the first step, however much of the budget start-up took.
+        start_up = self._tally.start_up_seconds
+        return (self._seconds - start_up) / ((self._config.seconds or math.inf) - start_up)
 
     @property
     def _recent_score(self) -> float | None:

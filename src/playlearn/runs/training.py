@@ -1,8 +1,10 @@
 """Starting and resuming runs: everything around the loop that must be set up and put away."""
 
 import contextlib
+import math
 import signal
 import threading
+import time
 from collections.abc import Generator, Iterator, Mapping
 from pathlib import Path
 from types import FrameType
@@ -21,6 +23,8 @@ from playlearn.runs.planning import find_trained_game, plan, scout_game
 from playlearn.runs.pupil import Pupil
 from playlearn.runs.records import CrashLog, Note, Progress, Run, read_result
 from playlearn.runs.trainer import Trainer
+
+_INSIST_SECONDS = 2.0
 
 Records = Generator[Progress | Note | Run, None, None]
 """The last record is the finished run."""
@@ -108,9 +112,15 @@ def _train(
 def _caught_signals() -> Iterator[list[int]]:
     """Note Ctrl-C and SIGTERM instead of stopping, so that the loop can stop between steps."""
     caught: list[int] = []
+    first_at = math.inf
 
     def note(number: int, frame: FrameType | None) -> None:
+        nonlocal first_at
         caught.append(number)
+        first_at = min(first_at, time.monotonic())
+        # Wrappers often pass one signal on twice, so only a later one means "stop waiting".
+        if number == signal.SIGINT and time.monotonic() - first_at > _INSIST_SECONDS:
+            raise KeyboardInterrupt
 
     in_main = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if in_main else ()

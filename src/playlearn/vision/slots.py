@@ -54,6 +54,12 @@ def _squash(value: float, scale: float) -> int:
     return _byte(value / (abs(value) + scale))
 
 
+@njit(cache=True, inline="always")
+def _rebound(place: float, start: float, length: float) -> float:
+    """`place`, reflected at the edges of the view until it lies between them."""
+    return start + length - abs((place - start) % (2 * length) - length)
+
+
 @njit(cache=True)
 def _write_avatar(avatar: Thing, present: bool, layout: Layout, out: NDArray[np.int8]) -> None:
     x, y = avatar[X] - layout.left, avatar[Y] - layout.top
@@ -70,14 +76,19 @@ def _write_slot(thing: Thing, avatar: Thing, layout: Layout, out: NDArray[np.int
     dx, dy, vx, vy = thing[X] - avatar[X], thing[Y] - avatar[Y], thing[VX], thing[VY]
     out[0] = 127
     out[1], out[2] = _byte(dx / layout.width), _byte(dy / layout.height)
-    out[3], out[4] = _squash(dx, layout.near), _squash(dy, layout.near)
-    out[5], out[6] = _squash(vx, layout.speed), _squash(vy, layout.speed)
-    out[7], out[8] = _squash(thing[WIDTH], layout.near), _squash(thing[HEIGHT], layout.near)
+    # Edges and not the centre, which for a wall or a pipe is far from where it matters.
+    half_width, half_height = thing[WIDTH] / 2, thing[HEIGHT] / 2
+    out[3], out[4] = _squash(dx - half_width, layout.near), _squash(dx + half_width, layout.near)
+    out[5], out[6] = _squash(dy - half_height, layout.near), _squash(dy + half_height, layout.near)
+    out[7], out[8] = _squash(vx, layout.speed), _squash(vy, layout.speed)
     # By how much it will miss if it holds its course: a quotient, which networks learn slowly.
+    # An object that leaves the view never arrives, so only a rebound is worth predicting.
     if dx * vx < 0:
-        out[9] = _squash(dy - vy * dx / vx, layout.near)
+        y = _rebound(thing[Y] - vy * dx / vx, layout.top, layout.height)
+        out[9] = _squash(y - avatar[Y], layout.near)
     if dy * vy < 0:
-        out[10] = _squash(dx - vx * dy / vy, layout.near)
+        x = _rebound(thing[X] - vx * dy / vy, layout.left, layout.width)
+        out[10] = _squash(x - avatar[X], layout.near)
     closing = -(dx * vx + dy * vy)
     if closing > 0:
         out[11] = 127 - _squash((dx * dx + dy * dy) / closing, 4.0)
