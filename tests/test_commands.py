@@ -32,7 +32,7 @@ def test_help_loads_nothing_heavy():
     arguments = [sys.executable, "-X", "importtime", "-m", "playlearn", "--help"]
     done = subprocess.run(arguments, capture_output=True, text=True, check=True, timeout=60)
     assert "train" in done.stdout
-    assert "numpy" not in done.stderr
+    assert " numpy\n" not in done.stderr
 
 
 def test_list_shows_games_and_settings(command):
@@ -94,11 +94,14 @@ def test_check_names_what_is_wrong(command, quirk, question):
         ("train pong --obs pixel", "Did you mean 'pixels'"),
         ("train pong --set dqn.discont=0.9", "Did you mean 'dqn.discount'"),
         ("train pong --set batch=3", "Did you mean 'dqn.batch'"),
-        ("train pong --set dqn.discount=2", "dqn.discount cannot be 2"),
+        ("train pong --set dqn.discount=-.5", "dqn.discount cannot be -0.5"),
         ("train pong --set dqn.discount", "KEY=VALUE"),
         ("train pong --set actions=['lefft']", "Did you mean 'left'"),
         ("train toy:catch --set dqn.replay=1e11", "GB of memory"),
         ("train toy:catch --set dqn.replay=100", "at least 128"),
+        ("train toy:catch --set net.hidden=[8192,8192]", "the limit is"),
+        ("check pong --picture nowhere/a.png", "Cannot write"),
+        ("train .", "playlearn inspect"),
         ("train missing.toml", "no file"),
         ("resume nowhere", "not a run folder"),
         ("eval nowhere", "no run at nowhere"),

@@ -68,3 +68,15 @@ def test_mistakes_are_named(tmp_path):
     ]:
         with pytest.raises(playlearn.UserError, match=message):
             mistake()
+
+
+def test_a_save_never_replaces_another_learners_later_one(tmp_path):
+    first = playlearn.Learner(actions=3, obs="pixels", set={"dqn.replay": 1000})
+    own_loop(first, 1)
+    first.save(tmp_path)
+    second = playlearn.Learner.load(tmp_path)
+    own_loop(second, 1)
+    second.save(tmp_path)
+    with pytest.raises(playlearn.UserError, match="Something else has saved"):
+        first.save(tmp_path)
+    assert playlearn.Learner.load(tmp_path).sees

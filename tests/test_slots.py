@@ -49,6 +49,21 @@ def test_a_slot_by_hand(sight):
     assert filled[0] == pytest.approx(127 * np.array(shares), abs=0.51)
 
 
+def test_a_course_is_followed_through_a_rebound(sight):
+    # It would cross x = 50 at y = 144, so it rebounds from y = 100 and passes at 56.
+    assert slots(Senses(sight, 3, 1), [ROCK, 30, 84, 4, 4, 2, 6])[0, 9] == round(127 * 6 / 12)
+
+
+def test_a_jumper_is_the_avatar_although_it_cannot_steer_in_the_air():
+    actions, frames, airborne = np.random.default_rng(0).integers(3, size=1200), [], 0
+    for action in actions:
+        airborne = airborne - 1 if airborne else 20 * (action == 1)
+        speed = np.sign(10.5 - airborne) * (airborne > 0)
+        frames.append(listed([ROCK, 9, 9, 4, 4, -3], [AVATAR, 50, 50, 8, 8, 0, speed]))
+    sight = surveyed(frames, actions)
+    assert sight.kinds[sight.layout.avatar_kind, USUAL_WIDTH] == 8
+
+
 def test_a_kind_that_appears_late_gets_its_own_slot_but_only_in_training(sight):
     late = [LATE, 60, 50, 4, 4, 1, 0]
     frozen = sight.frozen()

@@ -69,7 +69,7 @@ def test_a_target_stops_the_run_early(tmp_path):
 def test_a_time_budget_counts_from_the_given_start(tmp_path):
     run = playlearn.train("toy:catch", seconds=1000, out=tmp_path, started=time.monotonic() - 1000)
     assert run.env_steps == 0
-    assert len(run.scores.scores) == 10
+    assert run.scores.lengths == [110] * 10
 
 
 def test_the_best_policy_is_kept_unless_its_lead_could_be_luck():
@@ -101,3 +101,10 @@ def test_crashes_are_listed_and_can_be_seen_again(command):
     assert "playlearn watch run --crash 1" in out
     status, out, _ = command("watch", "run", "--crash", 1, "--video", "crash.gif")
     assert (status, out.splitlines()[-2]) == (0, "ValueError: seven")
+
+
+def test_games_cut_off_by_the_clock_do_not_reach_a_target():
+    judge = Judge(describe_game(ToySource("catch"), layer_settings("objects", {"target": -5})))
+    for hurried in (True, False):
+        judge.weigh("policy", Scores(-3, [-3], [9], 1), 0, 0, hurried)
+        assert judge.on_target != hurried

@@ -10,7 +10,7 @@ from playlearn.core.objects import no_objects
 from playlearn.vision.frames import CHANNEL_WEIGHTS, shrink
 from playlearn.vision.patches import commonest_colours, find_patches
 from playlearn.vision.settings import VisionSettings
-from playlearn.vision.tracking import fill_velocities
+from playlearn.vision.tracking import fill_velocities, track
 
 PALETTE = np.array([[0, 0, 0], [255, 255, 255], [1, 2, 3]], np.uint8)
 KINDS = [1, 2**24, 0x010203 + 1]
@@ -70,6 +70,15 @@ def test_velocity_comes_from_the_nearest_like_object():
     fill_velocities(now, before, 20.0)
     # Past a nearer patch of another size; through a change of colour; too far to be the same.
     assert now[:3, 5:].tolist() == [[4, 3], [2, -1], [0, 0]]
+
+
+def test_a_moving_object_that_vanishes_coasts_for_one_frame_only():
+    previous, seen, found = no_objects(), 0, []
+    for rows in ([[1, 10, 10, 2, 2]], [[1, 14, 8, 2, 2]], [], []):
+        objects = listed(*rows)
+        seen = track(objects, previous, seen, 20.0)
+        found.append(objects[0].tolist())
+    assert found[2:] == [[1, 18, 6, 2, 2, 4, -2], [0] * 7]
 
 
 @pytest.mark.parametrize(

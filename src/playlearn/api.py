@@ -14,8 +14,9 @@ from playlearn.adapters.environment import GameEnv
 from playlearn.adapters.registry import find_game
 from playlearn.core.errors import UserError, unknown
 from playlearn.core.settings import flatten, parse_assignments
+from playlearn.runs.arenas import needs_of
 from playlearn.runs.learner import Learner
-from playlearn.runs.planning import find_trained_game, plan
+from playlearn.runs.planning import find_trained_game, layer_settings, plan
 from playlearn.runs.playback import load_policy, score_policy
 from playlearn.runs.player import Player
 from playlearn.runs.records import Run
@@ -102,10 +103,11 @@ def make(
         raise unknown("render mode", str(render_mode), ["rgb_array"])
     source = find_game(os.fspath(game))
     wished = wishes(set, {"obs": obs})
-    needs, view = Needs(), None
-    if source.has_objects or wished.get("obs", "auto") not in ("auto", "pixels"):
+    seen_as = layer_settings("auto", wished).obs
+    needs, sight = Needs(), None
+    if seen_as == "objects" or (seen_as == "auto" and source.has_objects):
         scouting = plan(source, wished).scouting
         if scouting.sight.layout:
-            view = scouting.sight.view
-            needs = scouting.needs._replace(screen=scouting.needs.screen or bool(render_mode))
-    return GameEnv(Batch(source, needs, view), source.decisions_per_second, render_mode)
+            sight = scouting.sight
+            needs = needs_of(sight, scouting.draws or bool(render_mode))
+    return GameEnv(Batch(source, needs, sight), source.decisions_per_second, render_mode)

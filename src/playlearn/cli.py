@@ -20,6 +20,7 @@ app = App(
     help_format="plaintext",
     default_parameter=Parameter(negative=()),
     result_action="return_none",
+    suppress_keyboard_interrupt=False,
 )
 
 Game = Annotated[str, Parameter(help="pong, atari:NAME, or the path of a game.toml.")]
@@ -28,6 +29,7 @@ Changes = Annotated[
     list[str] | None,
     Parameter(consume_multiple=True, help="KEY=VALUE. `playlearn list --settings` shows the keys."),
 ]
+Moved = Annotated[str | None, Parameter(help="Where the game is now, if it has moved.")]
 Json = Annotated[bool, Parameter(help="Print one JSON object.")]
 
 
@@ -91,7 +93,7 @@ def evaluate(
     run: RunPath,
     /,
     *,
-    game: str | None = None,
+    game: Moved = None,
     episodes: int | None = None,
     seed: int | None = None,
     set: Changes = None,
@@ -100,7 +102,6 @@ def evaluate(
     """Score a trained player on fresh games.
 
     Args:
-        game: Where the game is now, if it has moved.
         episodes: How many games. 10 by default.
         seed: Chooses the games.
     """
@@ -116,6 +117,7 @@ def watch(
     /,
     *,
     video: Path | None = None,
+    game: Moved = None,
     episodes: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=100_000))] = 1,
     seconds: Annotated[float | None, Parameter(validator=validators.Number(gt=0, lte=1e9))] = None,
     seed: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 0,
@@ -132,7 +134,7 @@ def watch(
     """
     from playlearn.show import watch
 
-    for line in watch.watch(run, video, episodes, seed, seconds, crash):
+    for line in watch.watch(run, game, video, episodes, seed, seconds, crash):
         print(line)
 
 
@@ -169,12 +171,14 @@ def check(
     from playlearn.api import wishes
     from playlearn.runs.check import check_game
     from playlearn.runs.storage import write_atomically
+    from playlearn.show.displays import check_output_path
     from playlearn.show.picture import side_by_side
     from playlearn.show.summaries import check_summary, check_values
 
     source = find_game(game)
-    found = check_game(source, wishes(set, {"obs": obs}))
     picture = picture or Path(f"{source.title}-check.png")
+    check_output_path(picture, [".png"])
+    found = check_game(source, wishes(set, {"obs": obs}))
     print(jsonlib.dumps(check_values(found, picture)) if json else check_summary(found, picture))
     write_atomically(picture, side_by_side(found.screen, found.seen, found.scouting.sight))
 

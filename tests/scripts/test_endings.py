@@ -145,3 +145,26 @@ def test_a_huge_folder_is_refused_but_runs_and_environments_do_not_count(tmp_pat
         (game / name).touch()
     with pytest.raises(UserError, match="more than 3 files"):
         folder.PrivateFolder(game)
+
+
+def test_a_crash_that_passes_through_pygame_quit_is_still_a_crash(play):
+    game = play("""
+        try:
+            for frame in range(3):
+                pygame.event.get()
+                pygame.display.flip()
+            1 / 0
+        finally:
+            pygame.quit()
+    """)
+    assert "ZeroDivisionError" in "".join(game.step(0).crash for _ in range(3))
+
+
+def test_a_crash_at_launch_on_a_rare_seed_is_a_finding(play):
+    game = play("assert random.random() > 0.2, 'bad level'", "pass")
+    crashes = []
+    for seed in range(20):
+        game.reset(seed)
+        assert game.screen().shape == (100, 200, 3)
+        crashes.append("bad level" in game.step(0).crash)
+    assert 0 < sum(crashes) < 10

@@ -21,7 +21,7 @@ def test_script_folder_and_file_give_one_source(write_game):
     assert source == load_source(path.parent) == load_source(path.with_name("main.py"))
     assert pickle.loads(pickle.dumps(source)) == source
     assert source.rules == {"keys": ["left"], "frame_skip": 1, "crop": [0, 0, 10, 10]}
-    assert source.preset == {"reward.death_penalty": 0.0}
+    assert source.preset["reward.death_penalty"] == 0.0
 
 
 def test_loading_imports_nothing_heavy(write_game):

@@ -137,6 +137,3 @@ class AtariCopy:
 
     def objects(self) -> Objects:
         raise TypeError("An Atari game shows only its screen.")
-
-    def close(self) -> None:
-        """The emulator holds nothing but memory."""

@@ -1,6 +1,7 @@
 """Copies of a source behind the one game contract, stepping in workers."""
 
 import functools
+import logging
 import zlib
 from collections import ChainMap
 from collections.abc import Callable
@@ -18,13 +19,17 @@ from playlearn.adapters.host import Host, Rows
 from playlearn.adapters.worker import DEADLINE_SECONDS, LocalWorker, Worker
 from playlearn.core.errors import UserError
 from playlearn.core.game import REST, Array, Spec, State, Step
-from playlearn.vision.views import View
+from playlearn.vision.sight import Sight
 
 _REPLAY_SECONDS_PER_STEP = 0.05
 
 
 class NotRepeatableError(Exception):
     """Replaying the saved episodes did not lead back to the saved observations."""
+
+
+def _warn(crash: Crash) -> None:
+    logging.getLogger("playlearn").warning("The game crashed:\n%s", crash.traceback.rstrip())
 
 
 class Batch:
@@ -37,13 +42,13 @@ class Batch:
         self,
         source: Source,
         needs: Needs,
-        view: View | None = None,
+        sight: Sight | None = None,
         copies: int = 1,
         workers: int = 0,
         local: int = 0,
     ) -> None:
         self.copies, self._source = copies, source
-        self.on_crash: Callable[[Crash], None] = lambda crash: None
+        self.on_crash: Callable[[Crash], None] = _warn
         self._streak = CrashStreak()
         self._seeder = np.random.default_rng(0)
         self._seeds = [0] * copies
@@ -53,11 +58,11 @@ class Batch:
         local = min(local, copies) if workers else copies
         bounds = np.linspace(local, copies, min(workers, copies - local) + 1).astype(int)
         self._workers: list[Worker | LocalWorker] = [
-            Worker(Host, source, needs, view, range(*share)) for share in pairwise(bounds)
+            Worker(Host, source, needs, sight, range(*share)) for share in pairwise(bounds)
         ]
         if local:
             # First in the list, so that it plays before anyone waits for the others.
-            self._workers.insert(0, LocalWorker(Host, source, needs, view, range(local)))
+            self._workers.insert(0, LocalWorker(Host, source, needs, sight, range(local)))
         self._tell("spec")
 
     @functools.cached_property

@@ -43,8 +43,6 @@ class Copy(Protocol):
     def objects(self) -> Objects:
         """The object list, valid until the next call. Only if the source `has_objects`."""
 
-    def close(self) -> None: ...
-
 
 class Source(Protocol):
     """A game that is not running yet. It is pickled to reach the workers."""

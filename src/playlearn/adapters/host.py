@@ -8,8 +8,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from playlearn.adapters.contract import Needs, Source
+from playlearn.core.errors import UserError
 from playlearn.core.game import REST, Array, Spec
-from playlearn.vision.views import View
+from playlearn.vision.sight import Sight
 
 _ALIGNMENT = 64
 
@@ -41,10 +42,11 @@ class Rows(NamedTuple):
 
 
 class Host:
-    """Shows `view` of the screen or, with no view, the game's own objects or whole screen."""
+    """Shows the sight's view of the screen or, with none, the game's objects or whole screen."""
 
-    def __init__(self, source: Source, needs: Needs, view: View | None, indexes: range) -> None:
-        self._source, self._needs, self._view = source, needs, view
+    def __init__(self, source: Source, needs: Needs, sight: Sight | None, indexes: range) -> None:
+        self._source, self._needs, self._sight = source, needs, sight
+        self._view = view = sight.view if sight else None
         self._copies = {index: source.open(needs) for index in indexes}
         # Each starts an episode before it sees anything, so shallow copies share no memory of play.
         self._views = {index: shallow_copy(view) for index in indexes}
@@ -52,9 +54,16 @@ class Host:
 
     def spec(self) -> Spec:
         actions = len(self._source.actions)
+        self._first.reset(0)
+        shape = self._first.screen().shape
+        if self._sight and shape != self._sight.screen_shape:
+            height, width, _ = self._sight.screen_shape
+            raise UserError(
+                f"This run was trained on a {width} x {height} screen, but the game now shows "
+                f"{shape[1]} x {shape[0]}. Use the same size, or train again."
+            )
         if self._view:
             return Spec(self._view.shape, self._view.dtype, actions)
-        self._first.reset(0)
         seen = self._first.objects() if self._needs.objects else self._first.screen()
         return Spec(seen.shape, seen.dtype.name, actions)
 

@@ -18,7 +18,7 @@ def find_game(name: str) -> Source:
     if rest and scheme.lower() in SCHEMES:
         return SCHEMES[scheme.lower()](rest)
     path = Path(name).expanduser()
-    if path.suffix.lower() in (".toml", ".py") or (path / "game.toml").is_file():
+    if path.suffix.lower() in (".toml", ".py", ".pyw") or path.is_dir():
         return load_source(path)
     try:
         titles = list(atari_games())

@@ -26,9 +26,10 @@ class Scouting(NamedTuple):
     sight: Sight
     obstacle: str
     """Why objects would serve badly, or empty."""
-    needs: Needs
-    """The least that a copy must produce for this sight."""
-    responds: bool
+    draws: bool
+    """False if drawing can be skipped."""
+    responds: bool | None
+    """Whether the controls change play. None where play differs by itself, so none can tell."""
     repeats: bool
     scores: bool
     steps: int
@@ -59,14 +60,13 @@ def scout(source: Source, actions: Sequence[int], settings: VisionSettings, wish
         shape, moments = ask(drawing, "sample")
         repeats = ask(drawing, "repeats", moments)
         calibration = Calibration(settings, shape, wish)
-        scouting: Scouting
         # Drawing is skipped only if that leaves play and objects exactly as they were.
         if blind and repeats and ask(blind, "repeats", moments):
-            scouting = ask(blind, "explore", calibration, repeats)
+            scouting: Scouting = ask(blind, "explore", calibration, repeats)
             if scouting.sight.layout and scouting.responds:
                 return scouting
-        scouting = ask(drawing, "explore", calibration, repeats)
-        return scouting
+        drawn: Scouting = ask(drawing, "explore", calibration, repeats)
+        return drawn
 
 
 class _Scout:
@@ -98,10 +98,10 @@ class _Scout:
                 break
         sight, obstacle = calibration.choose()
         idle = self._play(iter([0] * len(moments)))
-        responds = any(mine[1:] != other[1:] for mine, other in zip(moments, idle, strict=True))
+        differs = any(mine[1:] != other[1:] for mine, other in zip(moments, idle, strict=True))
+        responds = None if differs and not repeats else differs
         scores = any(moment.outcome.reward for moment in moments)
-        needs = needs._replace(objects=sight.view is None)
-        return Scouting(sight, obstacle, needs, responds, repeats, scores, len(moments))
+        return Scouting(sight, obstacle, needs.screen, responds, repeats, scores, len(moments))
 
     def repeats(self, moments: list[_Moment]) -> bool:
         """Whether the same seeds and actions give the same play, in all that this copy shows."""

@@ -12,6 +12,8 @@ import traceback
 import types
 from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from multiprocessing.util import Finalize
 from shutil import rmtree
 from typing import Any
 
@@ -37,14 +39,16 @@ class Worker:
 
     def __init__(self, factory: Callable[..., Any], *args: Any) -> None:
         context = multiprocessing.get_context("spawn")
-        self._scratch = tempfile.mkdtemp(prefix="playlearn-")
+        scratch = tempfile.mkdtemp(prefix="playlearn-")
         self._pipe, child_end = context.Pipe()
-        self._process = context.Process(
-            target=_serve, args=(child_end, self._scratch, factory, args), daemon=True
-        )
+        self._process = context.Process(target=_serve, args=(child_end, scratch), daemon=True)
         with _child_setting():
             self._process.start()
         child_end.close()
+        # Also runs at exit, before multiprocessing would wait for ever on a child that ignores it.
+        self.close = Finalize(self, _stop, (self._process, self._pipe, scratch), exitpriority=10)
+        # Sent apart, so that the child is deaf to Ctrl-C before its slow imports begin.
+        self.send("", factory, *args)
 
     def send(self, method: str, *args: Any) -> None:
         # If the child has died, `receive` says so.
@@ -68,11 +72,12 @@ class Worker:
         self.send(method, *args)
         return self.receive(deadline)
 
-    def close(self) -> None:
-        self._process.kill()
-        self._process.join(_GRACE_SECONDS)
-        self._pipe.close()
-        rmtree(self._scratch, ignore_errors=True)
+
+def _stop(process: BaseProcess, pipe: Connection, scratch: str) -> None:
+    process.kill()
+    process.join(_GRACE_SECONDS)
+    pipe.close()
+    rmtree(scratch, ignore_errors=True)
 
 
 class LocalWorker:
@@ -113,9 +118,7 @@ def _child_setting() -> Iterator[None]:
         os.environ.update(environment)
 
 
-def _serve(
-    pipe: Connection, scratch: str, factory: Callable[..., Any], args: tuple[Any, ...]
-) -> None:
+def _serve(pipe: Connection, scratch: str) -> None:
     # A terminal signals the whole group. The parent needs its workers until it has saved.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -124,6 +127,7 @@ def _serve(
     orphan_watch.start()
     hosted = None
     with contextlib.suppress(EOFError, ConnectionError):
+        _, (factory, *args) = pipe.recv()
         while True:
             method, method_args = pipe.recv()
             try:

@@ -220,5 +220,6 @@ def _require_room(capacity: int, spec: Spec, copies: int) -> None:
         fitting = int(0.5 * free / replay_bytes(spec, 1))
         raise UserError(
             f"A replay of {capacity:,} frames needs {needed / 2**30:.1f} GB of memory and "
-            f"{free / 2**30:.1f} GB is free. Use --set dqn.replay={fitting} or less."
+            f"{free / 2**30:.1f} GB is free. "
+            f"Free some, or train with --set dqn.replay={fitting} or less."
         )

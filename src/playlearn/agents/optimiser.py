@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
+from playlearn.core.errors import RunError
 from playlearn.nets.flat import flatten_parameters, views_like
 
 _LONGEST_SIDE = 768
@@ -46,6 +47,8 @@ class _Axes:
     def turn(self, mean: Tensor, square: Tensor) -> None:
         """Move to the current axes, carrying Adam's two moments along."""
         for side, spread in self.spreads.items():
+            if not spread.isfinite().all():
+                raise RunError("The gradients stopped being finite. A lower rate may avoid that.")
             # Distinct tiny values on the diagonal keep inputs that are always zero apart.
             floor = torch.linspace(1e-9, 2e-9, len(spread)) * spread.trace()
             basis = torch.linalg.eigh((spread + floor.diag()).double()).eigenvectors.float()

@@ -46,8 +46,10 @@ class Game(Protocol):
     A step is split in two so that the caller can learn while the copies play.
     """
 
-    spec: Spec
     copies: int
+
+    @property
+    def spec(self) -> Spec: ...
 
     def reset(self, seed: np.random.SeedSequence) -> Array: ...
 

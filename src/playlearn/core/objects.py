@@ -13,6 +13,8 @@ COLUMNS = 7
 MAX_OBJECTS = 512
 
 Objects = NDArray[np.float32]
+Box = tuple[int, int, int, int]
+"""Left, top, width and height in pixels."""
 
 
 def no_objects() -> Objects:

@@ -1,6 +1,7 @@
 """Encoders turn a batch of observations, stored as bytes, into `width` features each."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -9,6 +10,8 @@ from torch import Tensor, nn
 from playlearn.core.errors import UserError
 from playlearn.core.game import Spec
 from playlearn.nets.settings import NetSettings
+
+_MOST_WEIGHTS = 50_000_000
 
 
 class Encoder(nn.Module):
@@ -19,9 +22,9 @@ class Encoder(nn.Module):
         self.width = settings.hidden[-1]
         self._scale = 1 / np.iinfo(spec.dtype).max
         self._pictures = len(spec.shape) == 3
-        layers, inputs = [], math.prod(spec.shape)
-        if self._pictures:
-            layers, inputs = _convolutions(spec.shape, settings)
+        layers, inputs = (
+            _convolutions(spec.shape, settings) if self._pictures else ([], math.prod(spec.shape))
+        )
         self.convolutions = nn.Sequential(*layers).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.dense = nn.Sequential(*_dense(inputs, settings))
 
@@ -61,6 +64,12 @@ def _convolutions(shape: tuple[int, ...], settings: NetSettings) -> tuple[list[n
 
 def _dense(inputs: int, settings: NetSettings) -> list[nn.Module]:
     layers: list[nn.Module] = []
+    weights = sum(map(math.prod, pairwise((inputs, *settings.hidden))))
+    if weights > _MOST_WEIGHTS:
+        raise UserError(
+            f"This network would have {weights:,} weights, and the limit is {_MOST_WEIGHTS:,}. "
+            "Use a smaller net.hidden or vision.size."
+        )
     for units in settings.hidden:
         layers.append(nn.Linear(inputs, units))
         if settings.layer_norm:

@@ -6,19 +6,22 @@ from playlearn.runs.config import Config
 from playlearn.vision.sight import Sight
 
 
+def needs_of(sight: Sight, draws: bool, window: bool = False) -> Needs:
+    return Needs(screen=draws, objects=sight.view is None, window=window)
+
+
 def training_games(source: Source, config: Config, sight: Sight) -> Batch:
-    needs = Needs(config.game.draws, sight.view is None)
     copies, workers, local = config.copies or 1, config.workers or 0, config.local_copies or 0
-    return Batch(source, needs, sight.view, copies, workers, local)
+    return Batch(source, needs_of(sight, config.game.draws), sight, copies, workers, local)
 
 
 def trial_games(source: Source, config: Config, sight: Sight, episodes: int) -> Batch:
     """Nothing is learnt meanwhile, so this process plays as many copies as a worker."""
-    needs = Needs(config.game.draws, sight.view is None)
     copies, workers = min(episodes, 4 if source.isolated else 10), min(config.workers or 0, 4)
-    return Batch(source, needs, sight.view, copies, workers, -(-copies // (workers + 1)))
+    local = -(-copies // (workers + 1))
+    return Batch(source, needs_of(sight, config.game.draws), sight, copies, workers, local)
 
 
 def shown_game(source: Source, sight: Sight, window: bool = False) -> Batch:
     """One copy that draws its screen, for a person to see."""
-    return Batch(source, Needs(True, sight.view is None, window), sight.view)
+    return Batch(source, needs_of(sight, True, window), sight)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from playlearn.agents.replay import Replay
+from playlearn.core.errors import UserError
 from playlearn.core.game import State
 from playlearn.runs.config import Config
 from playlearn.runs.folder import RunFolder
@@ -23,16 +24,23 @@ class Checkpoint:
         self.folder = folder
         self._path = folder.checkpoint / "state.safetensors"
         self._pieces: list[Piece] = []
+        self._known_stamp: int | None = None
 
     def save(self, pupil: Pupil, extra: State, best: Policy | None = None) -> None:
         """Save `pupil` with the caller's `extra` state, and then the policy files."""
+        if (stamp := self._stamp()) is None:
+            self._pieces = []
+        elif stamp != self._known_stamp:
+            raise UserError(
+                f"Something else has saved to {self.folder.path} since. Save elsewhere."
+            )
         latest = pupil.policy()
         with writing(self._path):
             self._path.parent.mkdir(exist_ok=True)
         pieces = self._save_frames(pupil.agent.replay)
         state = {"pupil": pupil.state_dict(), "pieces": pieces, "extra": extra}
         save_state(self._path, "checkpoint", state)
-        self._pieces = pieces
+        self._pieces, self._known_stamp = pieces, self._stamp()
         for path in set(self._path.parent.glob("frames-*")) - set(map(self._piece_path, pieces)):
             path.unlink()
         latest.save(self.folder.latest)
@@ -42,6 +50,7 @@ class Checkpoint:
         """The pupil and the extra state, or None if nothing was ever saved."""
         if not any(path.exists() for path in (self._path, self.folder.latest, self.folder.policy)):
             return None
+        self._known_stamp = self._stamp()
         with loading(self._path, "checkpoint") as state:
             pupil = Pupil.from_state(config, state["pupil"])
             frames = pupil.agent.replay.frames
@@ -51,6 +60,9 @@ class Checkpoint:
                     row = start % len(frames)
                     frames[row : row + stop - start] = piece["frames"]
             return pupil, state["extra"]
+
+    def _stamp(self) -> int | None:
+        return self._path.stat().st_mtime_ns if self._path.exists() else None
 
     def _save_frames(self, replay: Replay) -> list[Piece]:
         """Write the frames that are new. Returns every piece that the replay still needs."""

@@ -71,7 +71,7 @@ class Config(Settings, frozen=True, kw_only=True):
         for name in settings.actions or ():
             if name not in game.actions:
                 raise unknown("action", name, game.actions)
-        return cls(**structs.asdict(settings) | {"game": game})
+        return cls(**structs.asdict(settings), game=game)
 
     @property
     def action_numbers(self) -> list[int]:

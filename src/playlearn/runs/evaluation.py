@@ -59,7 +59,7 @@ def play_games(
             played.append(episode)
         steps += 1
         if steps >= cutoff.steps or time.monotonic() > cutoff.deadline:
-            cut = [board.end(copy, truncated=True) for copy in quota.nonzero()[0]]
+            cut = [board.end(copy, truncated=True) for copy in quota.nonzero()[0].tolist()]
             played += [episode for episode in cut if episode.length]
             break
     return Scores.of(played)

@@ -22,6 +22,7 @@ class Judge:
         self._config = config
         self.best: Policy | None = None
         self.best_scores: Scores | None = None
+        self.on_target = False
         self.count = 0
         self.last_step = 0
         self._last_progress = 0.0
@@ -38,10 +39,6 @@ class Judge:
         """Part of a game can rank policies, but only whole games can be held against a target."""
         return (self._config.target is None and self._config.eval.step_limit) or math.inf
 
-    @property
-    def on_target(self) -> bool:
-        return self._reaches_target(self.best_scores and self.best_scores.mean)
-
     def is_due(self, env_steps: int, progress: float, training_score: float | None) -> bool:
         waited, gained = env_steps - self.last_step, progress - self._last_progress
         if self._config.target is not None:
@@ -53,17 +50,21 @@ class Judge:
         in_season = _FIRST <= progress <= 1 - _INTERVAL / 2 and gained >= _INTERVAL
         return self._config.eval.periodic and rested and in_season
 
-    def weigh(self, policy: Policy, scores: Scores, env_steps: int, progress: float) -> bool:
+    def weigh(
+        self, policy: Policy, scores: Scores, env_steps: int, progress: float, hurried: bool = False
+    ) -> bool:
         """Keep `policy` unless the best so far beats it by more than chance would explain.
 
         Training mostly improves a policy, so a lucky early score should not hold the place.
+        Games that were `hurried`, cut off by the clock, cannot show that a target is reached.
         """
         self.count += 1
         self.last_step, self._last_progress = env_steps, progress
         self._last_cost = sum(scores.lengths)
         best = self.best_scores
         beaten = best and best.mean - scores.mean > math.hypot(best.error, scores.error)
-        kept = not beaten or self._reaches_target(scores.mean)
+        self.on_target = not hurried and self._reaches_target(scores.mean)
+        kept = not beaten or self.on_target
         if kept:
             self.best, self.best_scores = policy, scores
         return kept
@@ -76,10 +77,12 @@ class Judge:
         return {
             "best": self.best and self.best.to_state(),
             "best_scores": self.best_scores and dataclasses.asdict(self.best_scores),
+            "on_target": self.on_target,
             "last": [self.count, self.last_step, self._last_progress, self._last_cost],
         }
 
     def load_state_dict(self, state: State) -> None:
         self.best = state["best"] and Policy.from_state(state["best"])
         self.best_scores = state["best_scores"] and Scores(**state["best_scores"])
+        self.on_target = state["on_target"]
         self.count, self.last_step, self._last_progress, self._last_cost = state["last"]

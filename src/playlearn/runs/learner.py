@@ -47,24 +47,26 @@ class Learner:
     ) -> None:
         if not (isinstance(actions, numbers.Integral) and 2 <= actions <= _MOST_ACTIONS):
             raise UserError(f"actions must be a count from 2 to {_MOST_ACTIONS}, not {actions!r}.")
-        self.play_only = play_only
+        self.play_only: bool = play_only
         wishes = {"steps": steps, "obs": obs, "seed": seed} | flatten(set or {})
         wishes |= {"copies": 1, "workers": 0}
         settings = layer_settings("auto", wishes)
         # Kept as plain values, to be laid over the defaults for whichever sight is chosen.
-        self._wishes = {k: v for k, v in flatten(to_builtins(settings)).items() if k in wishes}
+        self._wishes: dict[str, Any] = {
+            k: v for k, v in flatten(to_builtins(settings)).items() if k in wishes
+        }
         names = tuple(map(str, range(actions)))
         game = GameRecord(name=OWN_LOOP, actions=names, rules={"wishes": self._wishes})
-        self._config = Config.of(settings, game)
-        self._rng = np.random.default_rng(settings.seed)
+        self._config: Config = Config.of(settings, game)
+        self._rng: np.random.Generator = np.random.default_rng(settings.seed)
         self._calibration: Calibration | None = None
         self._pupil: Pupil | None = None
         self._player: Player | None = None
         self._checkpoint: Checkpoint | None = None
         self._shape: tuple[int, ...] | None = None
-        self._starting = True
-        self._action = 0
-        self._env_steps = 0
+        self._starting: bool = True
+        self._action: int = 0
+        self._env_steps: int = 0
 
     @property
     def sees(self) -> str | None:
@@ -147,7 +149,7 @@ class Learner:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a run folder: a new one, or the one last saved to or loaded from."""
-        folder, checkpoint = RunFolder(Path(path).resolve()), self._checkpoint
+        folder, checkpoint = RunFolder(Path(path).expanduser().resolve()), self._checkpoint
         if self._player and not self._pupil:
             raise UserError("This learner was loaded to play only, so it has nothing new to save.")
         if checkpoint is None or checkpoint.folder != folder or folder.is_free():
@@ -164,7 +166,7 @@ class Learner:
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, play_only: bool = False) -> Self:
         """Carry on from `save`, at the start of a new game. Playing only reads just the policy."""
-        folder = RunFolder(Path(path).resolve())
+        folder = RunFolder(Path(path).expanduser().resolve())
         config = folder.read_config()
         if config.game.name != OWN_LOOP:
             raise UserError(f"{path} was not saved by a Learner. Open it with playlearn.load.")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
@@ -16,6 +17,7 @@ from playlearn.core.settings import change
 from playlearn.nets.settings import Precision
 from playlearn.runs.config import OWN_LOOP, Config, GameRecord, Settings
 
+_MOST_PROCESSES = 64
 DEFAULT_STEPS = 1_000_000
 PIXEL_DEFAULTS = {
     "net.hidden": [256],
@@ -71,11 +73,15 @@ def plan(source: Source, wishes: Mapping[str, Any]) -> Plan:
     scouting = scout_game(source, describe_game(source, layer_settings("auto", preset, wishes)))
     obs = scouting.sight.obs
     settings = settle(layer_settings(obs, preset, wishes), obs, source.isolated)
-    return Plan(describe_game(source, settings, scouting.needs.screen), scouting)
+    return Plan(describe_game(source, settings, scouting.draws), scouting)
 
 
 def settle(settings: Settings, obs: str, isolated: bool) -> Settings:
     """Fill in the budget, and split the cores between the games and the learner."""
+    if isolated and (settings.copies or 0) > _MOST_PROCESSES:
+        raise UserError(
+            f"Each copy of this game is a process, so copies can be {_MOST_PROCESSES} at most."
+        )
     cores = core_count()
     # A copy with a process of its own costs memory and a context switch at every step.
     copies = settings.copies or (min(16, max(8, cores)) if isolated else 16)
@@ -86,7 +92,7 @@ def settle(settings: Settings, obs: str, isolated: bool) -> Settings:
     by_rule = {
         "steps": None if settings.seconds else DEFAULT_STEPS,
         "copies": copies,
-        "workers": copies if isolated else workers,
+        "workers": workers,
         "local_copies": 0 if isolated else round(copies * spare_time),
         "threads": 1 if obs == "objects" else min(8, cores - workers),
         "precision": fastest_precision(),
@@ -99,6 +105,11 @@ def find_trained_game(record: GameRecord, name: str | None = None) -> Source:
     """The game a run was trained on, or one called `name` with the same controls and picture."""
     if record.name == OWN_LOOP:
         raise UserError("A Learner saved this run, so it has no game. Open it with Learner.load.")
+    if not name and Path(record.name).is_absolute() and not Path(record.name).exists():
+        raise UserError(
+            f"This run's game is no longer at {record.name}. Give its new path with --game or, "
+            "to resume, as game.name in the run's config.toml."
+        )
     source = find_game(name or record.name)
     for rule in record.rules | source.rules:
         trained, now = record.rules.get(rule), source.rules.get(rule)

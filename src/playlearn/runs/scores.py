@@ -56,12 +56,12 @@ class Scoreboard:
         """The episodes that `step` ended."""
         self._scores += step.reward
         self._lengths += 1
-        return [self.end(copy, step.truncated[copy]) for copy in step.ended.nonzero()[0]]
+        return [self.end(copy, step.truncated[copy]) for copy in step.ended.nonzero()[0].tolist()]
 
     def end(self, copy: int, truncated: bool) -> Episode:
         score, length = self._scores[copy], self._lengths[copy]
         self._scores[copy] = self._lengths[copy] = 0
-        return Episode(int(copy), float(score), int(length), bool(truncated))
+        return Episode(copy, float(score), int(length), bool(truncated))
 
     def state_dict(self) -> State:
         return {"scores": self._scores, "lengths": self._lengths}

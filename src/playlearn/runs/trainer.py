@@ -67,6 +67,8 @@ class Trainer:
     def run(self) -> Iterator[Progress | Note | Run]:
         """Train to the end of the budget. Between any two records, `save` is safe."""
         self._tally.start_up_seconds = self._tally.start_up_seconds or self._seconds
+        # A run resumed past its budget still gets the whole time to wrap up.
+        self._end_of_budget = max(self._started + (self._config.seconds or 0), time.monotonic())
         history = deque([(time.monotonic(), self._tally.env_steps, self._progress)], maxlen=40)
         saved = -math.inf
         for result in self._work():
@@ -98,7 +100,7 @@ class Trainer:
         assert judge.best is not None
         self._activity = "final games"
         seed = stream(self._config.seed, Purpose.FINAL_SCORE)
-        deadline = self._deadline(self._started + (self._config.seconds or 0), *_WRAP_UP_TIME)
+        deadline = self._deadline(self._end_of_budget, *_WRAP_UP_TIME)
         episodes = self._config.eval.final_episodes
         scores = yield from evaluate(judge.best, self._trials, episodes, seed, Cutoff(deadline))
         yield Run(self._folder.path, scores, tally.env_steps, self._seconds, judge.on_target)
@@ -131,11 +133,14 @@ class Trainer:
         self._activity = "evaluating"
         judge, policy = self._judge, self._pupil.policy()
         seed = stream(self._config.seed, Purpose.SELECTION, judge.count)
-        cutoff = Cutoff(self._deadline(time.monotonic(), *_SELECTION_TIME), judge.step_limit)
+        since = time.monotonic() if self._config.target is None else self._end_of_budget
+        cutoff = Cutoff(self._deadline(since, *_SELECTION_TIME), judge.step_limit)
         scores: Scores = yield from evaluate(policy, self._trials, judge.episodes, seed, cutoff)
-        kept = judge.weigh(policy, scores, self._tally.env_steps, self._progress)
+        hurried = time.monotonic() > cutoff.deadline
+        kept = judge.weigh(policy, scores, self._tally.env_steps, self._progress, hurried)
         self._log({"kind": "evaluation", "kept": kept} | asdict(scores))
-        self._notes.append(Note(f"Evaluation at {self._tally.env_steps:,} steps: {scores}"))
+        part = f", first {cutoff.steps:,} steps only" if cutoff.steps < math.inf else ""
+        self._notes.append(Note(f"Evaluation at {self._tally.env_steps:,} steps{part}: {scores}"))
         self._activity = "training"
 
     def _deadline(self, since: float, share: float, seconds: float) -> float:

@@ -64,7 +64,7 @@ def resume_run(path: Path, started: float) -> Records:
 
 
 def _first_impressions(scouting: Scouting, wish: str) -> Iterator[Note]:
-    if not scouting.responds:
+    if scouting.responds is False:
         raise UserError(
             f"The controls changed nothing in {scouting.steps:,} steps of random play. "
             "Check the keys, and that the start sequence gets past the menu. "

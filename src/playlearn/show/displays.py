@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from playlearn.runs.storage import PARTIAL
 _LEAST_HEIGHT = 400
 _WINDOW_HEIGHT = 640
 # A palette for each frame keeps memory flat, however long the game.
-_FORMATS = {
+VIDEO_FORMATS = {
     ".gif": (
         "gif",
         "pal8",
@@ -23,9 +23,9 @@ _FORMATS = {
 }
 
 
-def check_video_path(path: Path) -> None:
-    if path.suffix.lower() not in _FORMATS:
-        raise UserError(f"A video's name must end in {' or '.join(_FORMATS)}, unlike {path}.")
+def check_output_path(path: Path, suffixes: Collection[str] = VIDEO_FORMATS) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise UserError(f"The file's name must end in {' or '.join(suffixes)}, unlike {path}.")
     if path.is_dir() or not os.access(path.parent, os.W_OK):
         raise UserError(f"Cannot write {path}. Name a file in a folder that you can write to.")
 
@@ -36,7 +36,7 @@ def record(screens: Iterator[Array], rate: float, path: Path) -> None:
     first = next(screens)
     height, width, _ = first.shape
     suffix = path.suffix.lower()
-    codec, pixels, filters = _FORMATS[suffix]
+    codec, pixels, filters = VIDEO_FORMATS[suffix]
     zoom = -(-_LEAST_HEIGHT // height)
     partial = path.resolve().with_name(path.name + PARTIAL)
     writer = imageio_ffmpeg.write_frames(

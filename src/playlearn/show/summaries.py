@@ -20,6 +20,8 @@ def run_summary(run: Run) -> str:
     folder = RunFolder(run.path)
     target = folder.read_config().target
     lines = [f"Score: {run.scores}", f"Time:  {clock(run.seconds)} for {run.env_steps:,} steps"]
+    if not run.env_steps:
+        lines.append("Starting up took the whole budget, so nothing was learnt.")
     if target is not None:
         lines.append(f"The target of {target:g} was {'' if run.reached_target else 'not '}reached.")
     watch = command("watch", run.path)
@@ -28,7 +30,7 @@ def run_summary(run: Run) -> str:
     return "\n".join([*lines, f"Next:  {watch}"])
 
 
-def _questions(check: Check) -> dict[str, tuple[bool, str, str]]:
+def _questions(check: Check) -> dict[str, tuple[bool | None, str, str]]:
     """By JSON name: the answer, the question, and what to do if the answer is no."""
     return {
         "responds": (
@@ -56,7 +58,7 @@ def _questions(check: Check) -> dict[str, tuple[bool, str, str]]:
 
 def check_summary(check: Check, picture: Path) -> str:
     rows = [
-        (question, "yes" if answer else f"NO. {advice}")
+        (question, {True: "yes", False: f"NO. {advice}", None: "cannot tell"}[answer])
         for answer, question, advice in _questions(check).values()
     ]
     obstacle = check.scouting.obstacle

@@ -15,11 +15,12 @@ from playlearn.runs.planning import find_trained_game
 from playlearn.runs.playback import load_policy, reenact
 from playlearn.runs.records import CrashLog
 from playlearn.runs.seeds import Purpose, stream
-from playlearn.show.displays import check_video_path, record, show
+from playlearn.show.displays import check_output_path, record, show
 
 
 def watch(
     run: Path,
+    game_name: str | None,
     video: Path | None,
     episodes: int,
     seed: int,
@@ -28,9 +29,9 @@ def watch(
 ) -> list[str]:
     """Returns lines that say how it went."""
     if video:
-        check_video_path(video)
+        check_output_path(video)
     policy = load_policy(run)
-    source = find_trained_game(policy.config.game)
+    source = find_trained_game(policy.config.game, game_name)
     chosen = None if crash is None else _find_crash(RunFolder(run), crash)
     # A game with a process of its own opens its own window there.
     own_window = source.isolated and not video

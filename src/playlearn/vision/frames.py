@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from playlearn.vision.settings import Box
+from playlearn.core.objects import Box
 
 # In 256ths. Grey is ITU-R BT.601 luma.
 CHANNEL_WEIGHTS = {

@@ -4,8 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from playlearn.core.objects import HEIGHT, KIND, WIDTH, Objects, X, Y
-from playlearn.vision.settings import Box
+from playlearn.core.objects import HEIGHT, KIND, WIDTH, Box, Objects, X, Y
 
 Screen = NDArray[np.uint8]
 

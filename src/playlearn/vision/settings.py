@@ -5,10 +5,8 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from playlearn.core.errors import UserError
+from playlearn.core.objects import Box
 from playlearn.core.settings import Section, Size, Whole
-
-Box = tuple[int, int, int, int]
-"""Left, top, width and height in pixels."""
 
 
 class VisionSettings(Section, frozen=True):

@@ -51,7 +51,7 @@ def _byte(value: float) -> int:
 
 @njit(cache=True, inline="always")
 def _squash(value: float, scale: float) -> int:
-    return _byte(value / (abs(value) + scale))
+    return round(127 * (value / (abs(value) + scale)))
 
 
 @njit(cache=True, inline="always")

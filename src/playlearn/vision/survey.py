@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playlearn.core.game import Array
-from playlearn.core.objects import HEIGHT, KIND, VX, VY, WIDTH
+from playlearn.core.objects import HEIGHT, KIND, VX, VY, WIDTH, Box
 from playlearn.vision.kinds import (
     FIRST_SLOT,
     KEY,
@@ -17,7 +17,7 @@ from playlearn.vision.kinds import (
     find_kind,
     no_kinds,
 )
-from playlearn.vision.settings import Box, VisionSettings
+from playlearn.vision.settings import VisionSettings
 from playlearn.vision.slots import Layout
 
 # Shares of the surveyed frames.
@@ -64,8 +64,12 @@ def survey(objects: Array, actions: Array, box: Box, settings: VisionSettings) -
     kinds[:, FIRST_SLOT] = np.cumsum(kinds[:, SLOT_COUNT]) - kinds[:, SLOT_COUNT]
 
     moving = speed[speed > 0]
+    left, top, width, height = map(float, box)
     layout = Layout(
-        *map(float, box),
+        left,
+        top,
+        width,
+        height,
         near=0.06 * max(box[2:]),
         speed=float(np.median(moving)) if len(moving) else 1.0,
         avatar_kind=avatar_kind,

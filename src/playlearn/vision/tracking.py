@@ -80,4 +80,4 @@ def track(objects: Objects, previous: Objects, really_seen: int, reach: float) -
             count += 1
     rows = max(count, len(matched))
     previous[:rows] = objects[:rows]
-    return seen
+    return int(seen)

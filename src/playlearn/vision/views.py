@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from playlearn.core.game import Array
-from playlearn.core.objects import COLUMNS, MAX_OBJECTS, no_objects
+from playlearn.core.objects import COLUMNS, MAX_OBJECTS, Box, no_objects
 from playlearn.vision.frames import CHANNEL_WEIGHTS, shrink
 from playlearn.vision.patches import Screen, find_patches
-from playlearn.vision.settings import Box, VisionSettings
+from playlearn.vision.settings import VisionSettings
 from playlearn.vision.tracking import track
 
 # How far an object may move in one decision, as a share of the screen's longer side.

@@ -1,7 +1,6 @@
 """Reading and checking a game.toml."""
 
 import ast
-import math
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +8,7 @@ from typing import Any
 
 from playlearn.adapters.scripts.keys import Action, StartStep, parse_action, parse_start_step
 from playlearn.core.errors import UserError, unknown
-
-Box = tuple[int, int, int, int]
+from playlearn.core.objects import Box
 
 # Each field's type, and an example for error messages.
 _FIELDS: dict[str, tuple[type | tuple[type, ...], str]] = {
@@ -28,7 +26,12 @@ _FIELDS: dict[str, tuple[type | tuple[type, ...], str]] = {
     "folder": (str, '".."'),
     "workdir": (str, '".."'),
 }
-_MINIMUMS = {"frame_skip": 1, "step_limit": 1, "idle_start": 0, "death_penalty": 0}
+_RANGES = {
+    "frame_skip": (1, 600),
+    "step_limit": (1, 10**8),
+    "idle_start": (0, 10_000),
+    "death_penalty": (0, 10**9),
+}
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ def config_from(fields: dict[str, Any], path: Path) -> GameConfig:
         over=_expression("over", fields.get("over", "")),
         start=tuple(parse_start_step(text) for text in fields.get("start", [])),
         crop=tuple(fields["crop"]) if "crop" in fields else None,
-        **{name: fields[name] for name in _MINIMUMS if name in fields},
+        **{name: fields[name] for name in _RANGES if name in fields},
     )
 
 
@@ -103,8 +106,9 @@ def _check_field(name: str, value: Any) -> None:
         valid = all(isinstance(item, str) for item in value)
     if not valid:
         raise UserError(f"`{name}` cannot be {value!r}. Write it like {_example(name)}")
-    if name in _MINIMUMS and not _MINIMUMS[name] <= value < math.inf:
-        raise UserError(f"`{name}` must be {_MINIMUMS[name]} or more, not {value}.")
+    if name in _RANGES and not _RANGES[name][0] <= value <= _RANGES[name][1]:
+        least, most = _RANGES[name]
+        raise UserError(f"`{name}` must be {least} or more and {most:,} at most, not {value}.")
     if name == "crop" and not (
         [type(item) for item in value] == [int] * 4 and min(value) >= 0 and min(value[2:]) > 0
     ):

@@ -1,6 +1,7 @@
 """The game's screen: an off-screen surface, mirrored in a real window when one is wanted."""
 
 import os
+import sys
 from time import perf_counter, sleep
 from types import SimpleNamespace
 from typing import Any, NoReturn
@@ -8,7 +9,6 @@ from typing import Any, NoReturn
 import pygame
 from pygame import Surface
 from pygame.display import flip as flip_window
-from pygame.display import quit as close_window
 from pygame.display import set_mode as open_window
 from pygame.event import get as real_events
 
@@ -41,9 +41,6 @@ class Display:
     def reset(self) -> None:
         self.surface = None
         self._shown_ms = 0.0
-
-    def close(self) -> None:
-        close_window()
 
     def install(self) -> None:
         details = pygame.display.Info()
@@ -99,7 +96,9 @@ class Display:
         return (5, 0)
 
     def _quit(self) -> None:
+        # Quitting while an error passes through, as in a `finally`, must not excuse that error.
         self._runner.has_quit = True
+        self._runner.passing_error = sys.exception()
 
     def _set_mode(self, size: Any = (0, 0), flags: int = 0, *args: Any, **kwargs: Any) -> Surface:
         if flags & pygame.OPENGL:

@@ -3,6 +3,7 @@
 import random
 
 import numpy as np
+import pygame
 from numpy.typing import NDArray
 
 from playlearn.adapters.contract import Needs, Outcome
@@ -41,6 +42,11 @@ class ScriptCopy:
         session.launch(seed, config.start)
         is_playing = session.wait_until(lambda: not self._referee.is_over())
         session.wait(random.Random(seed).randint(0, config.idle_start))
+        # Once the game is known to start, a crash on one seed is a finding, and `step` reports it.
+        if self._viewport and session.crash():
+            self._referee.begin()
+            self._list_objects()
+            return
         session.require_running()
         if not is_playing:
             raise UserError(
@@ -68,15 +74,11 @@ class ScriptCopy:
     def screen(self) -> NDArray[np.uint8]:
         surface = self.session.display.surface
         assert self._viewport, "reset comes first"
-        assert surface
-        return self._viewport.capture(surface)
+        return self._viewport.capture(surface or pygame.Surface(self._viewport.size))
 
     def objects(self) -> Objects:
         assert self._lister, "the copy was opened without objects"
         return self._lister.objects
-
-    def close(self) -> None:
-        self.session.close()
 
     def _list_objects(self) -> None:
         if self._lister and self._viewport:

@@ -55,11 +55,6 @@ class PrivateFolder:
                 self._copy(Path(name))
         self._pristine = _stamps(str(self.base))
 
-    def remove(self) -> None:
-        # Windows cannot remove the working directory.
-        os.chdir(self.base.parent)
-        shutil.rmtree(self.base, ignore_errors=True)
-
     def _copy(self, target: Path) -> None:
         source = self.original / target.relative_to(self.root)
         try:

@@ -32,6 +32,7 @@ class Runner:
     def _clear(self) -> None:
         self.error: BaseException | None = None
         self.has_polled = self.has_quit = self.was_drawn = False
+        self.passing_error: BaseException | None = None
         self._refusal: UserError | None = None
         self._flips = self._polls = 0
         self._flips_in_parts = self._flip_pending = False

@@ -148,7 +148,7 @@ class Session:
         if isinstance(error, SystemExit):
             is_fault = isinstance(error.__context__, Exception) and error.code not in (None, 0)
         else:
-            is_fault = error is not None and not self.runner.has_quit
+            is_fault = not self.runner.has_quit or error is self.runner.passing_error
         return describe_crash(error, self.program.folder) if error and is_fault else ""
 
     def require_running(self) -> None:
@@ -164,12 +164,6 @@ class Session:
             )
         if self.display.surface is None:
             raise UserError("The script never called pygame.display.set_mode, so it has no screen.")
-
-    def close(self) -> None:
-        self.runner.stop()
-        self.runner.watchdog.close()
-        self.display.close()
-        self.program.folder.remove()
 
     def _install_refusals(self) -> None:
         def refusal(problem: str) -> Callable[..., NoReturn]:

@@ -46,7 +46,7 @@ class ScriptSource:
 
     @property
     def preset(self) -> dict[str, object]:
-        return {"reward.death_penalty": float(self.config.death_penalty)}
+        return {"steps": 500_000, "reward.death_penalty": float(self.config.death_penalty)}
 
     def open(self, needs: Needs) -> Copy:
         """Start a copy. It takes over pygame, `time` and `random` for the rest of the process."""

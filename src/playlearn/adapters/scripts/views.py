@@ -7,10 +7,9 @@ import pygame
 from numpy.typing import NDArray
 from pygame.transform import scale
 
-from playlearn.adapters.scripts.config import Box
 from playlearn.adapters.scripts.recorder import Mark
 from playlearn.core.errors import UserError
-from playlearn.core.objects import COLUMNS, KIND, MAX_OBJECTS, VX, VY, no_objects
+from playlearn.core.objects import COLUMNS, KIND, MAX_OBJECTS, VX, VY, Box, no_objects
 
 # Anything this wide, or covering this much of the screen, is scenery.
 _SCENERY_WIDTH = 0.9

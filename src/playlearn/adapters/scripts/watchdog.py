@@ -4,7 +4,7 @@ import _thread
 import signal
 import threading
 from collections.abc import Callable
-from time import process_time
+from time import process_time, sleep
 
 PLAY_SECONDS = 8.0
 START_SECONDS = 15.0
@@ -23,16 +23,13 @@ class Watchdog:
         self.entries = 0
         self.limit_seconds = START_SECONDS
         self._stuck_seconds = 0.0
-        self._closed = threading.Event()
         signal.signal(_SIGNAL, lambda *_: on_stuck(self._stuck_seconds))
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def close(self) -> None:
-        self._closed.set()
-
     def _watch(self) -> None:
         entry, cpu_start, wall = -1, 0.0, 0.0
-        while not self._closed.wait(_NAP_SECONDS):
+        while True:
+            sleep(_NAP_SECONDS)
             if not self.armed or entry != self.entries:
                 entry, cpu_start, wall = self.entries, process_time(), 0.0
                 continue
