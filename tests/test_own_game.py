@@ -1,7 +1,6 @@
 """A PyGame script from `inspect` to a trained player, as the tutorial goes."""
 
 import json
-import multiprocessing
 import shutil
 import subprocess
 import sys
@@ -93,18 +92,6 @@ def test_a_crash_is_saved_and_replayed(command, tmp_path):
     assert "no longer" in command("watch", "run", "--crash", 1, "--video", "crash.mp4")[1]
 
 
-def first_shape(game, answers):
-    with playlearn.make(game, obs="pixels") as env:
-        answers.put(env.reset()[0].shape)
-
-
-def test_make_works_inside_a_vector_environments_daemon(tmp_path):
-    context = multiprocessing.get_context("spawn")
-    answers = context.Queue()
-    context.Process(target=first_shape, args=(walker(tmp_path), answers), daemon=True).start()
-    assert answers.get(timeout=120) == (60, 120, 3)
-
-
 def test_a_resized_or_moved_game_is_refused(command, tmp_path):
     game = walker(tmp_path)
     playlearn.train(game, obs="pixels", steps=1, out="run", set=FEW)
@@ -117,7 +104,13 @@ def test_a_resized_or_moved_game_is_refused(command, tmp_path):
     assert command("eval", "run", "--game", "moved.toml", "--episodes", 1)[0] == 0
 
 
-def test_python_exits_with_an_environment_left_open(tmp_path):
-    code = "import playlearn, sys; env = playlearn.make(sys.argv[1], obs='pixels'); env.reset()"
-    done = subprocess.run([sys.executable, "-c", code, walker(tmp_path)], timeout=120)
-    assert done.returncode == 0
+def test_make_works_in_a_daemon_and_python_exits_without_closing_it(tmp_path):
+    code = (
+        "import multiprocessing, sys, playlearn\n"
+        "multiprocessing.current_process().daemon = True\n"
+        "env = playlearn.make(sys.argv[1], obs='pixels')\n"
+        "assert env.reset()[0].shape == (60, 120, 3)"
+    )
+    assert (
+        subprocess.run([sys.executable, "-c", code, walker(tmp_path)], timeout=120).returncode == 0
+    )

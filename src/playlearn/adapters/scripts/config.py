@@ -27,7 +27,7 @@ _FIELDS: dict[str, tuple[type | tuple[type, ...], str]] = {
     "workdir": (str, '".."'),
 }
 _RANGES = {
-    "frame_skip": (1, 600),
+    "frame_skip": (1, 1000),
     "step_limit": (1, 10**8),
     "idle_start": (0, 10_000),
     "death_penalty": (0, 10**9),
