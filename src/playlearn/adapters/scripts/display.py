@@ -26,6 +26,8 @@ class Display:
         self._wants_window = window
         self.surface: Surface | None = None
         self._shown_ms = self._shown_at = 0.0
+        # The window starts at one pixel, and would otherwise grow from the middle of the desktop.
+        os.environ["SDL_VIDEO_CENTERED"] = "1"
         os.environ["SDL_AUDIODRIVER"] = "dummy"
         os.environ["SDL_NO_SIGNAL_HANDLERS"] = "1"
         if not window:
