@@ -205,3 +205,16 @@ def test_an_installed_package_runs_from_a_private_copy(
     copy.reset(1)
     assert copy.rewards(0) == [12]
     assert not list(package.glob("*.save"))
+
+
+def test_a_reset_frees_classes_that_type_hints_named(play):
+    setup = """
+        import gc, typing
+        class Pipe: pass
+        pipes: typing.List[Pipe] = []
+        alive = sum(isinstance(o, type) and o.__name__ == "Pipe" for o in gc.get_objects())
+    """
+    game = play(setup, "score += alive")
+    for seed in range(8):
+        game.reset(seed)
+    assert game.step(0).reward <= 2

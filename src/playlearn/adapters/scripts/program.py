@@ -7,6 +7,7 @@ import importlib.util
 import os
 import re
 import sys
+import typing
 from collections.abc import Callable
 from functools import cached_property
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -103,6 +104,9 @@ class Program:
                 self._known_modules.add(name)
         self.modules = {}
         sys.modules["__main__"] = ModuleType("__main__")
+        # Hints such as List[Pipe] are cached, and would keep every earlier run's modules alive.
+        for clear_cache in getattr(typing, "_cleanups", ()):
+            clear_cache()
         # Files that the game left open are flushed now, before they are restored.
         gc.collect()
         self.folder.restore()
