@@ -33,6 +33,9 @@ class Scouting(NamedTuple):
     repeats: bool
     scores: bool
     steps: int
+    points: float
+    episodes: int
+    """How many ended in those steps."""
 
 
 class _Moment(NamedTuple):
@@ -100,8 +103,18 @@ class _Scout:
         idle = self._play(iter([0] * len(moments)))
         differs = any(mine[1:] != other[1:] for mine, other in zip(moments, idle, strict=True))
         responds = None if differs and not repeats else differs
-        scores = any(moment.outcome.reward for moment in moments)
-        return Scouting(sight, obstacle, needs.screen, responds, repeats, scores, len(moments))
+        rewards = [moment.outcome.reward for moment in moments]
+        return Scouting(
+            sight,
+            obstacle,
+            needs.screen,
+            responds,
+            repeats,
+            any(rewards),
+            len(rewards),
+            sum(rewards),
+            episodes,
+        )
 
     def repeats(self, moments: list[_Moment]) -> bool:
         """Whether the same seeds and actions give the same play, in all that this copy shows."""

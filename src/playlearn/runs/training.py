@@ -74,8 +74,11 @@ def _first_impressions(scouting: Scouting, wish: str) -> Iterator[Note]:
     if scouting.obstacle:
         reason = f", {'although' if wish == 'objects' else 'because'} {scouting.obstacle}"
     yield Note(f"The agent sees {scouting.sight.describe()}{reason}.")
-    if not scouting.scores:
-        yield Note(f"The score did not move in {scouting.steps:,} steps of random play.")
+    score = (
+        f"The score moved by {scouting.points:+g}" if scouting.scores else "The score did not move"
+    )
+    ended = f"{scouting.episodes or 'no'} game{'s' * (scouting.episodes != 1)} ended"
+    yield Note(f"{score} in {scouting.steps:,} steps of random play, and {ended}.")
     if not scouting.repeats:
         yield Note("The same seed plays differently each time, so this run is not repeatable.")
 
