@@ -164,3 +164,11 @@ def test_training_works_from_a_script_with_no_main_guard(tmp_path):
     )
     done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, timeout=120)
     assert (done.returncode, done.stdout.split()) == (0, [b"once"])
+
+
+def test_a_player_tries_every_action_when_nothing_changes(run):
+    player, screen = playlearn.load(run), np.zeros((48, 48, 3), np.uint8)
+    actions = [player.act(screen) for _ in range(600)]
+    assert set(actions) == {0, 1, 2}
+    player.reset()
+    assert [player.act(screen) for _ in range(600)] == actions

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from playlearn.core.game import REST, Game, Step
 from playlearn.runs.policy import Policy
 from playlearn.runs.scores import Episode, Scoreboard, Scores
+from playlearn.runs.stalls import StallGuard
 from playlearn.vision.senses import Senses
 
 T = TypeVar("T")
@@ -73,11 +74,14 @@ def evaluate(
     cutoff: Cutoff = NO_CUTOFF,
 ) -> Work[Scores]:
     senses = Senses(policy.sight, len(policy.action_numbers), game.copies)
-    choices = policy.choose(senses.start(game.reset(seed)))
+    guard = StallGuard(len(policy.action_numbers), game.copies)
+    choices = np.zeros(game.copies, np.int64)
+    senses.start(game.reset(seed))
 
     def choose(step: Step | None) -> NDArray[np.int64]:
         if step is not None:
-            choices[:] = policy.choose(senses.advance(step, choices).obs)
+            senses.advance(step, choices)
+        choices[:] = guard.vet(senses.scene, policy.choose(senses.obs))
         return policy.action_numbers[choices]
 
     return play_games(game, choose, episodes, cutoff)

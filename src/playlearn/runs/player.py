@@ -7,6 +7,7 @@ from playlearn.core.errors import UserError
 from playlearn.core.game import Array
 from playlearn.core.objects import COLUMNS, MAX_OBJECTS
 from playlearn.runs.policy import Policy
+from playlearn.runs.stalls import StallGuard
 from playlearn.vision.senses import Senses
 from playlearn.vision.sight import Sight
 
@@ -42,10 +43,11 @@ class Player:
         self.policy = policy
         self._eye = Eye(policy.sight)
         self._senses = Senses(policy.sight, len(policy.action_numbers), copies=1)
-        self._last_choice: Array | None = None
+        self.reset()
 
     def reset(self) -> None:
-        self._last_choice = None
+        self._last_choice: Array | None = None
+        self._guard = StallGuard(len(self.policy.action_numbers), copies=1)
 
     def act(self, observation: ArrayLike) -> int:
         """The game's own action for the game's own observation."""
@@ -54,5 +56,5 @@ class Player:
             obs = self._senses.start(seen)
         else:
             obs = self._senses.follow(seen, self._last_choice)
-        self._last_choice = self.policy.choose(obs)
+        self._last_choice = self._guard.vet(self._senses.scene, self.policy.choose(obs))
         return int(self.policy.action_numbers[self._last_choice[0]])

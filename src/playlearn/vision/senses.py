@@ -30,6 +30,12 @@ class Senses:
             else np.zeros((copies, *self._spec.shape[1:]), np.uint8)
         )
 
+    @property
+    def scene(self) -> Array:
+        """`obs` without the remembered actions."""
+        layout = self.sight.layout
+        return self.obs[..., : layout.features] if layout else self.obs
+
     def start(self, seen: Array) -> Array:
         """Begin an episode in every copy. `seen` is object lists or small frames."""
         self.obs = self._begin(seen, self._everyone)
