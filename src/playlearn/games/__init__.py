@@ -1,0 +1,1 @@
+"""The built-in games, with rules apart from drawing."""
