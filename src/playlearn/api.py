@@ -1,46 +1,42 @@
 """The Python interface. The commands call the same functions."""
 
+import contextlib
 import os
 import time
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import gymnasium
 
-from playlearn.adapters.batch import Batch
 from playlearn.adapters.contract import Needs
 from playlearn.adapters.environment import GameEnv
-from playlearn.adapters.registry import find_game
+from playlearn.adapters.gym.source import GymSource
+from playlearn.adapters.registry import GameArgument, find_game
 from playlearn.core.errors import UserError, unknown
-from playlearn.core.settings import flatten, parse_assignments
-from playlearn.runs.arenas import needs_of
+from playlearn.core.settings import change
+from playlearn.core.wishes import Changes, gather_wishes
+from playlearn.runs.arenas import needs_of, open_arena, require_screen
+from playlearn.runs.config import Settings
 from playlearn.runs.learner import Learner
-from playlearn.runs.planning import find_trained_game, layer_settings, plan
+from playlearn.runs.planning import find_trained_game, plan
 from playlearn.runs.playback import load_policy, score_policy
 from playlearn.runs.player import Player
+from playlearn.runs.recipes import load_recipe
 from playlearn.runs.records import Run
 from playlearn.runs.scores import Scores
 from playlearn.runs.training import resume_run, start_run
+from playlearn.show.displays import Window
 from playlearn.show.progress import follow
 
 __all__ = ["Learner", "Player", "Run", "Scores", "evaluate", "load", "make", "resume", "train"]
 
 PathLike = str | os.PathLike[str]
-Changes = Mapping[str, Any] | Sequence[str] | None
-"""Settings by dotted name, or KEY=VALUE strings as `--set` takes them."""
-
-
-def wishes(changes: Changes, options: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """`changes`, and those `options` that were given, as one dict by dotted name."""
-    if not isinstance(changes, Mapping):
-        changes = parse_assignments([changes] if isinstance(changes, str) else list(changes or ()))
-    return flatten(changes) | {k: v for k, v in (options or {}).items() if v is not None}
 
 
 def train(
-    game: PathLike,
+    game: GameArgument,
     *,
+    recipe: PathLike | None = None,
     algo: str | None = None,
     obs: str | None = None,
     steps: int | None = None,
@@ -50,6 +46,7 @@ def train(
     out: PathLike | None = None,
     set: Changes = None,
     device: str = "auto",
+    render: bool = False,
     quiet: bool = False,
     started: float | None = None,
 ) -> Run:
@@ -60,14 +57,32 @@ def train(
     started = started or time.monotonic()
     if device not in ("auto", "cpu"):
         raise UserError(f"This release trains on the CPU only. Use auto or cpu, not {device!r}.")
-    options = dict(algo=algo, obs=obs, steps=steps, seconds=seconds, target=target, seed=seed)  # noqa: C408
+    wishes, options = gather_wishes(
+        set, algo=algo, obs=obs, steps=steps, seconds=seconds, target=target, seed=seed
+    )
+    followed = load_recipe(recipe) if recipe else gather_wishes(None)
+    source = find_game(game, followed.game_options | options)
     folder = None if out is None else Path(out).expanduser()
-    return follow(start_run(os.fspath(game), folder, wishes(set, options), started), quiet)
+    records = start_run(source, folder, followed.settings, wishes, started, render)
+    if not render:
+        return follow(records, quiet)
+    advice = "Train without --render, then record play with `playlearn watch --video FILE.gif`."
+    with contextlib.closing(Window(f"playlearn: {source.title}", advice)) as window:
+        return follow(records, quiet, window)
 
 
-def resume(run: PathLike, *, quiet: bool = False, started: float | None = None) -> Run:
-    """Continue a run from its last checkpoint to the end of its budget."""
-    return follow(resume_run(Path(run).expanduser(), started or time.monotonic()), quiet)
+def resume(
+    run: PathLike,
+    *,
+    game: GameArgument | None = None,
+    quiet: bool = False,
+    started: float | None = None,
+) -> Run:
+    """Continue a run from its last checkpoint to the end of its budget.
+
+    `game` is for a game that has moved, or that a function builds.
+    """
+    return follow(resume_run(Path(run).expanduser(), game, started or time.monotonic()), quiet)
 
 
 def load(run: PathLike) -> Player:
@@ -78,36 +93,44 @@ def load(run: PathLike) -> Player:
 def evaluate(
     run: PathLike,
     *,
-    game: PathLike | None = None,
+    game: GameArgument | None = None,
     episodes: int | None = None,
     seed: int | None = None,
     set: Changes = None,
 ) -> Scores:
     """Play whole games on fresh seeds, in the run's own game unless `game` names another."""
     policy = load(run).policy
-    source = find_trained_game(policy.config.game, None if game is None else os.fspath(game))
-    return score_policy(
-        policy, source, wishes(set, {"eval.final_episodes": episodes, "seed": seed})
-    )
+    wishes, options = gather_wishes(set, seed=seed, **{"eval.final_episodes": episodes})
+    return score_policy(policy, find_trained_game(policy.config.game, game, options), wishes)
 
 
 def make(
-    game: PathLike, *, obs: str | None = None, set: Changes = None, render_mode: str | None = None
-) -> gymnasium.Env[Any, int]:
+    game: GameArgument,
+    *,
+    obs: str | None = None,
+    set: Changes = None,
+    render_mode: str | None = None,
+) -> gymnasium.Env[Any, Any]:
     """`game` as a Gymnasium environment, with all its actions and raw rewards.
 
-    Observations are RGB screens or object lists. Unless `obs` says which, they are what a
-    player trained with the same options takes.
+    Observations are features, RGB screens or object lists. Unless `obs` says which, they are what
+    a player trained with the same options takes.
     """
     if render_mode not in (None, "rgb_array"):
         raise unknown("render mode", str(render_mode), ["rgb_array"])
-    source = find_game(os.fspath(game))
-    wished = wishes(set, {"obs": obs})
-    seen_as = layer_settings("auto", wished).obs
+    wishes, options = gather_wishes(set, obs=obs)
+    source, wish = find_game(game, options), change(Settings(), wishes).obs
+    seen_as = source.usual_obs if wish == "auto" else wish
+    if isinstance(source, GymSource):
+        drawn = seen_as == "pixels" and not source.spaces.observations.is_screen
+        if not drawn and seen_as != "objects":
+            return source.make(render_mode)
+    if render_mode or seen_as == "pixels":
+        require_screen(source)
     needs, sight = Needs(), None
-    if seen_as == "objects" or (seen_as == "auto" and source.has_objects):
-        scouting = plan(source, wished).scouting
-        if scouting.sight.layout:
-            sight = scouting.sight
-            needs = needs_of(sight, scouting.draws or bool(render_mode))
-    return GameEnv(Batch(source, needs, sight), source.decisions_per_second, render_mode)
+    if seen_as in ("objects", "features") or (seen_as == "auto" and source.has_objects):
+        config, planned, _ = plan(source, wishes | {"workers": 0})
+        # A player finds objects in a picture by itself, so it is given them only on request.
+        if planned.obs != "pixels" and (seen_as == "objects" or planned.view is None):
+            sight, needs = planned, needs_of(planned, config.game.draws or bool(render_mode))
+    return GameEnv(open_arena(source, needs, sight), source.decisions_per_second, render_mode)

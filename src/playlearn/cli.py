@@ -6,7 +6,6 @@ _STARTED = time.monotonic()
 
 import json as jsonlib
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -23,7 +22,9 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 
-Game = Annotated[str, Parameter(help="pong, atari:NAME, or the path of a game.toml.")]
+Game = Annotated[
+    str, Parameter(help="asteroids, platformer, pong, atari:NAME, gym:ID, or a game.toml.")
+]
 RunPath = Annotated[Path, Parameter(help="A run folder.")]
 Changes = Annotated[
     list[str] | None,
@@ -38,6 +39,7 @@ def train(
     game: Game,
     /,
     *,
+    recipe: str | None = None,
     algo: str | None = None,
     obs: str | None = None,
     steps: int | None = None,
@@ -47,24 +49,28 @@ def train(
     out: Path | None = None,
     set: Changes = None,
     device: str = "auto",
+    render: bool = False,
 ) -> None:
     """Learn to play a game.
 
     Args:
-        algo: The algorithm: dqn.
-        obs: What the agent sees: objects or pixels. By default, what suits the game.
+        recipe: Named settings, or a TOML file of your own. `playlearn list` shows the names.
+        algo: dqn, ppo, reinforce, ddpg or td3. By default, what suits the game.
+        obs: What the agent sees: objects, pixels or features. By default, what suits the game.
         steps: The budget in decisions. The same seed then gives the same weights.
         seconds: The budget on the clock.
         target: Stop early once evaluation reaches this score.
         seed: 0 by default.
         out: The run folder, which must be new. By default one under runs/.
         device: auto or cpu.
+        render: Show the game in a window while it learns.
     """
     from playlearn import api
     from playlearn.show.summaries import run_summary
 
     run = api.train(
         game,
+        recipe=recipe,
         algo=algo,
         obs=obs,
         steps=steps,
@@ -74,6 +80,7 @@ def train(
         out=out,
         set=set,
         device=device,
+        render=render,
         started=_STARTED,
     )
     print(run_summary(run))
@@ -108,7 +115,7 @@ def evaluate(
     from playlearn import api
 
     scores = api.evaluate(run, game=game, episodes=episodes, seed=seed, set=set)
-    print(jsonlib.dumps(asdict(scores)) if json else f"Score: {scores}")
+    print(jsonlib.dumps(scores.to_json()) if json else f"Score: {scores}")
 
 
 @app.command(sort_key=3)
@@ -122,6 +129,9 @@ def watch(
     seconds: Annotated[float | None, Parameter(validator=validators.Number(gt=0, lte=1e9))] = None,
     seed: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 0,
     crash: int | None = None,
+    set: Annotated[
+        list[str] | None, Parameter(consume_multiple=True, help="game.NAME=VALUE.")
+    ] = None,
 ) -> None:
     """See a trained player in a window, or record it.
 
@@ -132,9 +142,11 @@ def watch(
         seed: Chooses the games.
         crash: Replay this crash, as numbered at the end of training.
     """
+    from playlearn.core.wishes import only_game_options
     from playlearn.show import watch
 
-    for line in watch.watch(run, game, video, episodes, seed, seconds, crash):
+    options = only_game_options(set)
+    for line in watch.watch(run, game, video, episodes, seed, seconds, crash, options):
         print(line)
 
 
@@ -164,28 +176,29 @@ def check(
     """Find out whether a game can be learnt, and what idle and random play score.
 
     Args:
-        obs: What the agent sees: objects or pixels. By default, what suits the game.
+        obs: What the agent sees: objects, pixels or features. By default, what suits the game.
         picture: Where to save the screen beside what the agent sees. NAME-check.png by default.
     """
     from playlearn.adapters.registry import find_game
-    from playlearn.api import wishes
+    from playlearn.core.wishes import gather_wishes
     from playlearn.runs.check import check_game
     from playlearn.runs.storage import write_atomically
     from playlearn.show.displays import check_output_path
     from playlearn.show.picture import side_by_side
     from playlearn.show.summaries import check_summary, check_values
 
-    source = find_game(game)
+    wishes, options = gather_wishes(set, obs=obs)
+    source = find_game(game, options)
     picture = picture or Path(f"{source.title}-check.png")
     check_output_path(picture, [".png"])
-    found = check_game(source, wishes(set, {"obs": obs}))
+    found = check_game(source, wishes)
     print(jsonlib.dumps(check_values(found, picture)) if json else check_summary(found, picture))
     write_atomically(picture, side_by_side(found.screen, found.seen, found.scouting.sight))
 
 
 @app.command(name="list", sort_key=6)
 def list_all(*, settings: bool = False) -> None:
-    """List the games and algorithms.
+    """List the games, algorithms and recipes.
 
     Args:
         settings: List the settings and their defaults instead.

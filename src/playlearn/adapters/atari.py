@@ -3,18 +3,15 @@
 import functools
 import importlib.util
 import random
-import tomllib
 from dataclasses import dataclass
-from importlib import resources
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playlearn.adapters.contract import Needs, Outcome
+from playlearn.adapters.contract import Copy, Needs, Outcome, Source
+from playlearn.adapters.presets import preset_for
 from playlearn.core.errors import UserError, unknown
-from playlearn.core.objects import Objects
-from playlearn.core.settings import flatten
 
 if TYPE_CHECKING:
     from ale_py import ALEInterface
@@ -67,11 +64,9 @@ def _load(rom: str) -> "ALEInterface":
 
 
 @dataclass(frozen=True)
-class AtariSource:
+class AtariSource(Source):
     game: str
     rom: str
-    isolated = False
-    has_objects = False
     decisions_per_second = 60 / FRAME_SKIP
 
     @property
@@ -92,14 +87,13 @@ class AtariSource:
 
     @property
     def preset(self) -> dict[str, object]:
-        presets = resources.files(__package__).joinpath("atari_presets.toml").read_text("utf-8")
-        return flatten(tomllib.loads(presets).get(self.rom, {}))
+        return preset_for(self.name)
 
     def open(self, needs: Needs) -> "AtariCopy":
         return AtariCopy(self.rom)
 
 
-class AtariCopy:
+class AtariCopy(Copy):
     def __init__(self, rom: str) -> None:
         self._ale = _load(rom)
         self._actions = self._ale.getMinimalActionSet()
@@ -134,6 +128,3 @@ class AtariCopy:
     def screen(self) -> NDArray[np.uint8]:
         self._ale.getScreenRGB(self._screen)
         return self._screen
-
-    def objects(self) -> Objects:
-        raise TypeError("An Atari game shows only its screen.")

@@ -1,24 +1,23 @@
 """Copies of a source behind the one game contract, stepping in workers."""
 
 import functools
-import logging
 import zlib
 from collections import ChainMap
-from collections.abc import Callable
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from playlearn.adapters.arena import Arena
 from playlearn.adapters.contract import Needs, Source
 from playlearn.adapters.crashes import Crash, CrashStreak
 from playlearn.adapters.host import Host, Rows
 from playlearn.adapters.worker import DEADLINE_SECONDS, LocalWorker, Worker
-from playlearn.core.errors import UserError
-from playlearn.core.game import REST, Array, Spec, State, Step
+from playlearn.core.errors import RunError
+from playlearn.core.game import Array, Spec, State, Step
 from playlearn.vision.sight import Sight
 
 _REPLAY_SECONDS_PER_STEP = 0.05
@@ -28,11 +27,7 @@ class NotRepeatableError(Exception):
     """Replaying the saved episodes did not lead back to the saved observations."""
 
 
-def _warn(crash: Crash) -> None:
-    logging.getLogger("playlearn").warning("The game crashed:\n%s", crash.traceback.rstrip())
-
-
-class Batch:
+class Batch(Arena):
     """`local` copies run in this process, or all if there are no workers. Play is the same anyhow.
 
     Workers start in the background, so other work can go on until the first call.
@@ -48,11 +43,11 @@ class Batch:
         local: int = 0,
     ) -> None:
         self.copies, self._source = copies, source
-        self.on_crash: Callable[[Crash], None] = _warn
         self._streak = CrashStreak()
         self._seeder = np.random.default_rng(0)
         self._seeds = [0] * copies
-        self._histories: list[list[int]] = [[] for _ in range(copies)]
+        self._histories: list[list[Any]] = [[] for _ in range(copies)]
+        sight = None if needs.features else sight
         if source.isolated:
             workers, local = copies, 0
         local = min(local, copies) if workers else copies
@@ -81,43 +76,55 @@ class Batch:
             self._gather()
         return rows
 
+    @functools.cached_property
+    def _step(self) -> Step:
+        step = Step(*self._rows[: len(Step._fields)])
+        return step if self._source.winnable else step._replace(won=None)
+
     def reset(self, seed: np.random.SeedSequence) -> Array:
         self._seeder = np.random.default_rng(seed)
         return self.start([self._draw_seed() for _ in range(self.copies)])
 
     def start(self, seeds: list[int]) -> Array:
-        """Begin the episodes with these very seeds."""
         self._rows.next_seed[:] = [self._draw_seed() for _ in seeds]
         return self._replay(seeds, [[] for _ in seeds])
 
-    def send(self, actions: NDArray[np.int64]) -> None:
-        chosen, count = actions.tolist(), self.spec.actions
-        if min(chosen) < REST or max(chosen) >= count:
-            raise UserError(f"Actions must be from 0 to {count - 1}, not {chosen}.")
-        self._rows.action[:] = actions
+    def send(self, actions: Array, playing: NDArray[np.bool_] | None = None) -> None:
+        rows = self._rows
+        self.spec.controls.check(actions)
+        rows.action[:], rows.playing[:] = actions, True if playing is None else playing
         self._tell("step")
-        for history, action in zip(self._histories, chosen, strict=True):
-            if action != REST:
-                history.append(action)
+        moves = zip(self._histories, rows.action.tolist(), strict=True)
+        for history, action in compress(moves, rows.playing.tolist()):
+            history.append(action)
 
     def receive(self) -> Step:
-        tracebacks = ChainMap(*self._gather())
-        step = Step(*self._rows[: len(Step._fields)])
-        for index in step.ended.nonzero()[0]:
-            if traceback := tracebacks.get(index, ""):
+        crashes, step = self._gather(), self._step
+        self._require_finite("reward", step.reward)
+        ended = step.ended.nonzero()[0].tolist()
+        if ended:
+            self._require_finite("observation", step.final_obs)
+        for index in ended:
+            if traceback := ChainMap(*crashes).get(index, ""):
                 keys = [self._source.actions[action] for action in self._histories[index]]
                 self.on_crash(Crash(self._seeds[index], keys, traceback))
             self._streak.note(traceback)
             self._seeds[index], self._histories[index] = int(self._rows.next_seed[index]), []
             self._rows.next_seed[index] = self._draw_seed()
+        self._require_finite("observation", step.obs)
         return step
 
-    def step(self, actions: NDArray[np.int64]) -> Step:
-        self.send(actions)
-        return self.receive()
+    def _require_finite(self, what: str, rows: Array) -> None:
+        # Object lists are our own work, and large.
+        if rows.ndim <= 2 and not np.isfinite(rows).all():
+            place = np.argwhere(~np.isfinite(rows))[0]
+            copy, steps = place[0], len(self._histories[place[0]])
+            raise RunError(
+                f"The game's {what} had the value {rows[tuple(place)]} at step {steps:,} of the "
+                f"episode with seed {self._seeds[copy]}. It must be a finite number."
+            )
 
     def screen(self) -> Array:
-        """The first copy's whole screen."""
         self._workers[0].send("screen")
         screen: Array = self._workers[0].receive()
         return screen
@@ -129,7 +136,7 @@ class Batch:
             "seeds": list(self._seeds),
             "next_seeds": self._rows.next_seed.tolist(),
             "histories": {
-                str(index): np.array(history, np.int16)
+                str(index): np.array(history, self.spec.controls.dtype)
                 for index, history in enumerate(self._histories)
             },
             "checksum": zlib.crc32(self._rows.obs.data),
@@ -146,17 +153,12 @@ class Batch:
         for worker in reversed(self._workers):
             worker.close()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def _replay(self, seeds: list[int], histories: list[list[int]]) -> Array:
+    def _replay(self, seeds: list[int], histories: list[list[Any]]) -> Array:
         obs = self._rows.obs
         self._seeds, self._histories = list(seeds), histories
         self._tell("replay", seeds, histories)
         self._gather(DEADLINE_SECONDS + _REPLAY_SECONDS_PER_STEP * sum(map(len, histories)))
+        self._require_finite("observation", obs)
         return obs
 
     def _draw_seed(self) -> int:

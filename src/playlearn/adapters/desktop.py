@@ -7,8 +7,7 @@ import pygame
 from playlearn.core.errors import UserError
 
 
-def open_desktop() -> None:
-    advice = "Record the game with --video FILE.gif instead."
+def open_desktop(advice: str = "Record the game with --video FILE.gif instead.") -> None:
     try:
         pygame.display.init()
     except pygame.error as error:

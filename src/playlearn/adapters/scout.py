@@ -1,8 +1,11 @@
 """A short spell of random play that says how to see a game and whether it can be learnt."""
 
 import contextlib
+import functools
+import statistics
+import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -20,6 +23,8 @@ _COMPARED_STEPS = 200
 _MOST_EPISODES = 40
 _LEAST_STEPS = 600
 _DEADLINE_SECONDS = 600.0
+_TIMED_STEPS = 40
+_TIMED_SECONDS = 0.1
 
 
 class Scouting(NamedTuple):
@@ -39,48 +44,64 @@ class Scouting(NamedTuple):
 
 
 class _Moment(NamedTuple):
-    action: int
+    action: Any
     outcome: Outcome
-    objects: int
+    listed: int
     screen: int
 
 
 def scout(source: Source, actions: Sequence[int], settings: VisionSettings, wish: Wish) -> Scouting:
     """The seeds are fixed, so a game is seen the same way in every run and by `make`."""
-    listed = source.has_objects and wish != "pixels"
+    listed = source.has_objects and wish in ("auto", "objects") and not settings.from_picture
     kind = Worker if source.isolated else LocalWorker
     with contextlib.ExitStack() as stack:
 
-        def hire(needs: Needs) -> Worker | LocalWorker:
-            return stack.enter_context(contextlib.closing(kind(_Scout, source, needs, actions)))
+        def hire(needs: Needs) -> Callable[..., Any]:
+            worker = stack.enter_context(contextlib.closing(kind(_Scout, source, needs, actions)))
+            return functools.partial(worker.call, deadline=_DEADLINE_SECONDS)
 
-        def ask(worker: Worker | LocalWorker, method: str, *args: Any) -> Any:
-            worker.send(method, *args)
-            return worker.receive(_DEADLINE_SECONDS)
-
-        drawing = hire(Needs(screen=True, objects=listed))
-        blind = hire(Needs(screen=False, objects=True)) if listed else None
-        shape, moments = ask(drawing, "sample")
-        repeats = ask(drawing, "repeats", moments)
-        calibration = Calibration(settings, shape, wish)
+        featured = wish == "features"
+        ask = hire(Needs(screen=not featured, objects=listed, features=featured))
+        ask_blind = hire(Needs(screen=False, objects=True)) if listed else None
+        shape, moments = ask("sample")
+        repeats = ask("repeats", moments)
+        calibration = Calibration(settings, shape, wish, source.features if featured else None)
         # Drawing is skipped only if that leaves play and objects exactly as they were.
-        if blind and repeats and ask(blind, "repeats", moments):
-            scouting: Scouting = ask(blind, "explore", calibration, repeats)
+        if ask_blind and repeats and ask_blind("repeats", moments):
+            scouting: Scouting = ask_blind("explore", calibration, repeats)
             if scouting.sight.layout and scouting.responds:
                 return scouting
-        drawn: Scouting = ask(drawing, "explore", calibration, repeats)
+        drawn: Scouting = ask("explore", calibration, repeats)
         return drawn
+
+
+def seconds_per_step(source: Source) -> float:
+    """The usual time that one copy takes to step and show its features."""
+    copy, times = source.open(Needs(screen=False, features=True)), list[float]()
+    copy.reset(0)
+    for action in source.controls.random(_TIMED_STEPS, np.random.default_rng(0)).tolist():
+        started = time.perf_counter()
+        outcome = copy.step(action)
+        copy.features()
+        if outcome.terminated or outcome.truncated:
+            copy.reset(len(times))
+        times.append(time.perf_counter() - started)
+        if sum(times) > _TIMED_SECONDS:
+            break
+    return statistics.median(times)
 
 
 class _Scout:
     def __init__(self, source: Source, needs: Needs, actions: Sequence[int]) -> None:
         self._copy: Copy = source.open(needs)
-        self._needs, self._actions = needs, actions
+        self._needs, self._actions, self._controls = needs, actions, source.controls
+        idle = actions.index(source.idle_action) if source.idle_action in actions else 0
+        self._idle = (self._controls.zeros() + idle).tolist()
 
     def sample(self) -> tuple[tuple[int, ...], list[_Moment]]:
         """The screen's shape, and a little random play."""
         moments = list(self._play(islice(self._wandering(), _COMPARED_STEPS)))
-        return self._copy.screen().shape, moments
+        return self._copy.screen().shape if self._needs.screen else (), moments
 
     def explore(self, calibration: Calibration, repeats: bool) -> Scouting:
         copy, needs = self._copy, self._needs
@@ -90,7 +111,7 @@ class _Scout:
             outcome = moment.outcome
             if needs.objects:
                 calibration.add_objects(copy.objects(), moment.action)
-            else:
+            elif needs.screen:
                 calibration.add_screen(copy.screen(), moment.action, starting)
             moments.append(moment)
             if starting := outcome.terminated or outcome.truncated:
@@ -100,7 +121,7 @@ class _Scout:
             if enough and len(moments) >= _LEAST_STEPS:
                 break
         sight, obstacle = calibration.choose()
-        idle = self._play(iter([0] * len(moments)))
+        idle = self._play(iter([self._idle] * len(moments)))
         differs = any(mine[1:] != other[1:] for mine, other in zip(moments, idle, strict=True))
         responds = None if differs and not repeats else differs
         rewards = [moment.outcome.reward for moment in moments]
@@ -122,21 +143,24 @@ class _Scout:
         shown = slice(None if self._needs.screen else -1)
         return all(old[shown] == new[shown] for old, new in zip(moments, again, strict=True))
 
-    def _wandering(self) -> Iterator[int]:
+    def _wandering(self) -> Iterator[Any]:
         rng, action = np.random.default_rng(0), 0
         while True:
-            action = wander(action, len(self._actions), rng)
-            yield action
+            if self._actions:
+                yield (action := wander(action, len(self._actions), rng))
+            else:
+                yield self._controls.random(1, rng)[0].tolist()
 
-    def _play(self, actions: Iterator[int]) -> Iterator[_Moment]:
+    def _play(self, actions: Iterator[Any]) -> Iterator[_Moment]:
         copy, needs = self._copy, self._needs
         seed = 0
         copy.reset(seed)
         for action in actions:
-            outcome = copy.step(self._actions[action])
-            objects = zlib.crc32(copy.objects().data) if needs.objects else 0
+            outcome = copy.step(self._actions[action] if self._actions else action)
+            listed = zlib.crc32(copy.objects().data) if needs.objects else 0
+            listed += zlib.crc32(copy.features().tobytes()) if needs.features else 0
             screen = zlib.crc32(copy.screen().data) if needs.screen else 0
-            yield _Moment(action, outcome, objects, screen)
+            yield _Moment(action, outcome, listed, screen)
             if outcome.terminated or outcome.truncated:
                 seed += 1
                 copy.reset(seed)

@@ -93,6 +93,9 @@ class LocalWorker:
         method, args = self._request
         return getattr(self._host(), method)(*args)
 
+    def call(self, method: str, *args: Any, deadline: float = DEADLINE_SECONDS) -> Any:
+        return getattr(self._host(), method)(*args)
+
     def close(self) -> None:
         self._host.cache_clear()
 

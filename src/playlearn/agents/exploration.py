@@ -1,4 +1,4 @@
-"""Random actions held for a while (Dabney et al. 2021), which reach further than dithering."""
+"""How agents that learn from replay try other actions than their best."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,10 @@ from playlearn.core.game import State
 
 
 class Explorer:
-    """A hold lasts n steps with a chance that falls as 1 / n**2, up to `longest_hold`."""
+    """Random actions held for a while (Dabney et al. 2021), which reach further than dithering.
+
+    A hold lasts n steps with a chance that falls as 1 / n**2, up to `longest_hold`.
+    """
 
     def __init__(
         self, actions: int, copies: int, longest_hold: int, rng: np.random.Generator
@@ -39,3 +42,24 @@ class Explorer:
 
     def load_state_dict(self, state: State) -> None:
         self._held, self._steps_left = state["held"], state["steps_left"]
+
+
+class Noise:
+    """Ornstein-Uhlenbeck noise, which is pulled back to zero at `pull`. A pull of 1 is Gaussian."""
+
+    def __init__(self, copies: int, dials: int, pull: float, rng: np.random.Generator) -> None:
+        self._level, self._pull, self._rng = np.zeros((copies, dials), np.float32), pull, rng
+
+    def draw(self, spread: float) -> NDArray[np.float32]:
+        self._level *= 1 - self._pull
+        self._level += spread * self._rng.standard_normal(self._level.shape, np.float32)
+        return self._level
+
+    def release(self, ended: NDArray[np.bool_]) -> None:
+        self._level[ended] = 0
+
+    def state_dict(self) -> State:
+        return {"level": self._level}
+
+    def load_state_dict(self, state: State) -> None:
+        self._level = state["level"]

@@ -1,21 +1,40 @@
-"""AdamW on one flat vector of parameters, optionally in SOAP's rotated coordinates.
+"""AdamW on one flat vector of parameters: plain, without momentum (RMSProp), or as SOAP.
 
 SOAP (Vyas et al. 2024) runs Adam along the principal axes of each weight matrix's gradients,
 which takes far fewer samples when inputs are as correlated as a game's. PyTorch's optimiser
 classes are not used because they take over a second to import.
 """
 
+import math
+from typing import Literal
+
 import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
+from playlearn.agents.parts import restore, state_of
 from playlearn.core.errors import RunError
+from playlearn.core.game import State
+from playlearn.core.settings import NonNegative, Positive, Section, Share
 from playlearn.nets.flat import flatten_parameters, views_like
+from playlearn.nets.settings import Precision
 
 _LONGEST_SIDE = 768
 _STEPS_PER_SAMPLE = 4
 _STEPS_PER_ROTATION = 128
 _SPREAD_BLEND = 0.02
+
+
+class OptimiserSettings(Section, frozen=True):
+    optimiser: Literal["adam", "soap", "rmsprop"] = "adam"
+    rate: Positive = 2e-3
+    final_rate_share: Share = 0.05
+    weight_decay: NonNegative = 0.0
+    clip_gradient: Positive | None = None
+
+
+def between(start: float, end: float, share: float) -> float:
+    return start + (end - start) * share
 
 
 class _Axes:
@@ -59,12 +78,14 @@ class _Axes:
 
 
 class Optimiser:
-    """`weights` is the network's parameters as one vector. `dtype` is that of the rotations."""
+    """`weights` is the network's parameters as one vector. `precision` is the rotations'."""
 
-    def __init__(self, network: nn.Module, soap: bool, decay: float, dtype: torch.dtype) -> None:
+    def __init__(
+        self, network: nn.Module, settings: OptimiserSettings, precision: Precision = "float32"
+    ) -> None:
         self.weights = flatten_parameters(network)
         self._parameters = list(network.parameters())
-        self._decay = decay
+        self._settings = settings
         self._steps = torch.zeros(())
         vectors = [torch.zeros_like(self.weights) for _ in range(4)]
         self._gradient, self._change, self._mean, self._square = vectors
@@ -72,13 +93,23 @@ class Optimiser:
             views_like(vector, self._parameters) for vector in vectors
         )
         self._axes = {
-            index: _Axes(parameter, dtype)
+            index: _Axes(parameter, getattr(torch, precision))
             for index, parameter in enumerate(self._parameters)
-            if soap and parameter.ndim == 2
+            if settings.optimiser == "soap" and parameter.ndim == 2
         }
 
-    def step(self, loss: Tensor, rate: float) -> None:
+    def step(self, loss: Tensor, progress: float) -> float:
+        """Descend `loss` and return it. The rate falls in a line as `progress` goes to 1."""
+        settings, amount = self._settings, loss.item()
+        if not math.isfinite(amount):
+            raise RunError(
+                f"The loss became {amount} at update {int(self._steps) + 1:,}. A new run with a "
+                "lower rate may avoid that."
+            )
+        rate = settings.rate * between(1, settings.final_rate_share, progress)
         gradients = torch.autograd.grad(loss, self._parameters)
+        if limit := settings.clip_gradient:
+            gradients = tuple(gradient.clamp(-limit, limit) for gradient in gradients)
         steps, rotated = int(self._steps), list(gradients)
         # The axes move fastest at first.
         turning = steps % _STEPS_PER_ROTATION == 0 or steps.bit_count() == 1
@@ -88,8 +119,7 @@ class Optimiser:
                 if turning:
                     axes.turn(self._means[index], self._squares[index])
             rotated[index] = axes.into(gradients[index])
-        for view, gradient in zip(self._gradients, rotated, strict=True):
-            view.copy_(gradient)
+        torch._foreach_copy_(self._gradients, rotated)
         adam(
             [self._change.zero_()],
             [self._gradient],
@@ -99,7 +129,7 @@ class Optimiser:
             [self._steps],
             fused=True,
             amsgrad=False,
-            beta1=0.9,
+            beta1=0.0 if settings.optimiser == "rmsprop" else 0.9,
             beta2=0.99,
             lr=rate,
             weight_decay=0.0,
@@ -108,10 +138,21 @@ class Optimiser:
         )
         for index, axes in self._axes.items():
             self._changes[index].copy_(axes.out_of(self._changes[index]))
-        torch.add(self._change, self.weights, alpha=1 - rate * self._decay, out=self.weights)
+        decay = settings.weight_decay
+        torch.add(self._change, self.weights, alpha=1 - rate * decay, out=self.weights)
+        return amount
 
-    def tensors(self) -> dict[str, Tensor]:
-        """All that changes, by name."""
+    def require_finite(self) -> None:
+        if not self.weights.isfinite().all():
+            raise RunError(f"The weights stopped being finite at update {int(self._steps):,}.")
+
+    def state_dict(self) -> State:
+        return state_of(self._tensors())
+
+    def load_state_dict(self, state: State) -> None:
+        restore(self._tensors(), state)
+
+    def _tensors(self) -> dict[str, Tensor]:
         named = {
             "weights": self.weights,
             "mean": self._mean,

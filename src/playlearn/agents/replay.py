@@ -8,82 +8,116 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import psutil
 from numba import njit
 from numpy.typing import NDArray
 
 from playlearn.agents.priorities import Tree, empty_tree, find_row, set_priorities
+from playlearn.core.errors import UserError
 from playlearn.core.game import Array, Spec, State
 
 _NONE = -1
 _SMALLEST_ERROR = 1e-3
-# What is known about a frame: its neighbours, and the action taken there with what followed.
+# What is known about a frame: its neighbours, and what followed the action taken there.
 _LINK = np.dtype(
-    [("previous", "i8"), ("next", "i8"), ("reward", "f4"), ("action", "i2"), ("terminal", "?")],
-    align=True,
+    [("previous", "i8"), ("next", "i8"), ("reward", "f4"), ("terminal", "?")], align=True
 )
+
+Rows = NDArray[np.int64]
 
 
 class Sample(NamedTuple):
     """The target for `obs` and `action` is `reward + discount * value(next_obs)`."""
 
     obs: Array
-    action: NDArray[np.int64]
+    action: Array
     reward: NDArray[np.float32]
     discount: NDArray[np.float32]
     next_obs: Array
     row: NDArray[np.int64]
 
 
-def replay_bytes(spec: Spec, capacity: int) -> int:
+def frame_bytes(spec: Spec) -> int:
     frame = math.prod(spec.shape[1:]) * np.dtype(spec.dtype).itemsize
-    return capacity * (frame + _LINK.itemsize)
+    return frame + _LINK.itemsize + spec.controls.zeros().nbytes
+
+
+def _require_room(spec: Spec, copies: int, capacity: int, setting: str) -> None:
+    # Each copy's newest frames must outlast the others' writes, even if all episodes end at once.
+    least = 4 * copies * (spec.shape[0] + 1)
+    if capacity < least:
+        raise UserError(f"{setting} must be at least {least} for {copies} copies of this game.")
+    needed, free = capacity * frame_bytes(spec), psutil.virtual_memory().available
+    if needed > 0.8 * free:
+        raise UserError(
+            f"Keeping {capacity:,} frames needs {needed / 2**30:.1f} GB of memory and "
+            f"{free / 2**30:.1f} GB is free. Free some, or --set {setting} lower: about "
+            f"{int(0.5 * free / frame_bytes(spec))} frames fit."
+        )
 
 
 class Replay:
-    """With `priority` above 0, transitions are drawn by their error to that power."""
+    """With `priority` above 0, transitions are drawn by their error to that power.
 
-    def __init__(self, spec: Spec, copies: int, capacity: int, priority: float = 0.0) -> None:
+    `setting` names what decides the capacity, for the user.
+    """
+
+    def __init__(
+        self, spec: Spec, copies: int, capacity: int, priority: float = 0.0, setting: str = "replay"
+    ) -> None:
+        _require_room(spec, copies, capacity, setting)
         self.frames = np.zeros((capacity, math.prod(spec.shape[1:])), spec.dtype)
         self.written = 0
         self._spec, self._priority = spec, priority
         self._links = np.zeros(capacity, _LINK)
+        self.actions = spec.controls.zeros(capacity)
+        self._everyone = np.arange(copies)
         self._newest = np.full(copies, _NONE)
         self._tree = empty_tree(capacity) if priority else np.zeros(0)
         self._top_priority = 1.0
 
     def begin(self, obs: Array) -> None:
         """Start an episode in every copy."""
-        self._store(obs, np.arange(len(obs)), linked=False)
+        self._store(obs, self._everyone, linked=False)
 
     def add(
         self,
-        action: NDArray[np.int64],
+        action: Array,
         reward: Array,
         terminal: NDArray[np.bool_],
         reached: Array,
         ended: NDArray[np.bool_],
         obs: Array,
-    ) -> None:
+    ) -> tuple[Rows, Rows]:
         """Each copy took `action` and `reached` something. Those that `ended` restart at `obs`.
 
-        `terminal` zeroes the value of what was reached, whether or not the episode ended.
+        `terminal` zeroes the value of what was reached, whether or not the episode ended. Returns
+        the rows of what each copy saw and reached.
         """
         rows = self._newest % len(self._links)
-        _close(self._links, rows, action, reward, terminal, self.written)
-        self._store(reached, np.arange(len(rows)), linked=True)
+        _close(self._links, rows, reward, terminal, self.written)
+        self.actions[rows] = action
+        reached_rows = self._store(reached, self._everyone, linked=True)
         if self._priority:
             set_priorities(self._tree, rows, np.full(len(rows), self._top_priority))
         if ended.any():
-            self._store(obs, np.flatnonzero(ended), linked=False)
+            self._store(obs, ended.nonzero()[0], linked=False)
+        return rows, reached_rows
 
-    def _store(self, obs: Array, copies: NDArray[np.int64], linked: bool) -> None:
-        newest_frames = obs[copies, -1].reshape(len(copies), -1)
-        rows = _append(
-            self.frames, self._links, self._newest, self.written, newest_frames, copies, linked
+    def _store(self, obs: Array, copies: NDArray[np.int64], linked: bool) -> Rows:
+        stacks = obs.reshape(len(obs), self._spec.shape[0], -1)
+        rows: Rows = _append(
+            self.frames, self._links, self._newest, self.written, stacks, copies, linked
         )
         self.written += len(copies)
         if self._priority:
             set_priorities(self._tree, rows, np.zeros(len(rows)))
+        return rows
+
+    def stacks(self, rows: Rows) -> Array:
+        """The observations whose newest frames are at `rows`."""
+        stacks: Array = _stacks(self.frames, self._links, rows, self._spec.shape[0])
+        return stacks.reshape(len(rows), *self._spec.shape)
 
     def sample(self, size: int, steps: int, discount: float, rng: np.random.Generator) -> Sample:
         """Transitions of up to `steps` steps: fewer at an episode's end or the newest frame."""
@@ -93,11 +127,9 @@ class Replay:
             shares = rng.random(size - len(rows) + 8)
             drawn = _draw(self._links, self._tree, self.written, stack, shares)
             rows = np.concatenate([rows, drawn])[:size]
-        obs, action, reward, discounts, next_obs = _gather(
-            self.frames, self._links, rows, stack, steps, discount
-        )
-        shape = (size, *self._spec.shape)
-        return Sample(obs.reshape(shape), action, reward, discounts, next_obs.reshape(shape), rows)
+        reward, discounts, reached = _follow(self._links, rows, steps, discount)
+        obs, next_obs = self.stacks(rows), self.stacks(reached)
+        return Sample(obs, self.actions[rows], reward, discounts, next_obs, rows)
 
     def weights(self, rows: NDArray[np.int64], correction: float) -> NDArray[np.float32]:
         """Importance weights that undo `correction` of the bias of drawing by priority."""
@@ -115,6 +147,7 @@ class Replay:
         return {
             "written": self.written,
             "links": self._links[: self.written].view(np.uint8),
+            "actions": self.actions[: self.written],
             "newest": self._newest,
             "tree": self._tree,
             "top_priority": self._top_priority,
@@ -123,16 +156,15 @@ class Replay:
     def load_state_dict(self, state: State) -> None:
         self.written, self._top_priority = state["written"], state["top_priority"]
         self._links[: self.written] = state["links"].view(_LINK)
+        self.actions[: self.written] = state["actions"]
         self._newest, self._tree = state["newest"], state["tree"]
 
 
 @njit(cache=True)
-def _close(
-    links: Array, rows: Array, action: Array, reward: Array, terminal: Array, written: int
-) -> None:
+def _close(links: Array, rows: Array, reward: Array, terminal: Array, written: int) -> None:
     for copy, row in enumerate(rows):
         link = links[row]
-        link.next, link.action = written + copy, action[copy]
+        link.next = written + copy
         link.reward, link.terminal = reward[copy], terminal[copy]
 
 
@@ -148,7 +180,7 @@ def _append(
 ) -> Array:
     rows = (written + np.arange(len(copies))) % len(links)
     for index, copy in enumerate(copies):
-        _copy(new[index], frames[rows[index]])
+        _copy(new[copy, -1], frames[rows[index]])
         links[rows[index]].previous = newest[copy] if linked else _NONE
         links[rows[index]].next = _NONE
         newest[copy] = written + index
@@ -183,22 +215,21 @@ def _draw(links: Array, tree: Tree, written: int, stack: int, shares: Array) -> 
 
 
 @njit(cache=True)
-def _rebuild(frames: Array, links: Array, row: int, out: Array) -> None:
-    """The stack that ends at `row`. An episode's first frame stands in for earlier ones."""
-    for depth in range(len(out) - 1, -1, -1):
-        _copy(frames[row], out[depth])
-        if depth and links[row].previous != _NONE:
-            row = links[row].previous % len(links)
+def _stacks(frames: Array, links: Array, rows: Rows, stack: int) -> Array:
+    """An episode's first frame stands in for earlier ones."""
+    stacks = np.empty((len(rows), stack, frames.shape[1]), frames.dtype)
+    for index, row in enumerate(rows):
+        for depth in range(stack - 1, -1, -1):
+            _copy(frames[row], stacks[index, depth])
+            if depth and links[row].previous != _NONE:
+                row = links[row].previous % len(links)
+    return stacks
 
 
 @njit(cache=True)
-def _gather(
-    frames: Array, links: Array, rows: Array, stack: int, steps: int, discount: float
-) -> tuple[Array, Array, Array, Array, Array]:
+def _follow(links: Array, rows: Rows, steps: int, discount: float) -> tuple[Array, Array, Rows]:
+    """Up to `steps` on from each row: the reward so far, the discount from there, and the row."""
     size = len(rows)
-    obs = np.empty((size, stack, frames.shape[1]), frames.dtype)
-    next_obs = np.empty_like(obs)
-    actions = np.empty(size, np.int64)
     rewards, discounts = np.zeros(size, np.float32), np.ones(size, np.float32)
     reached = rows.copy()
     # One step of every sample at a time, so that their cache misses overlap.
@@ -209,8 +240,4 @@ def _gather(
                 rewards[index] += discounts[index] * link.reward
                 discounts[index] *= 0 if link.terminal else discount
                 reached[index] = link.next % len(links)
-    for index, row in enumerate(rows):
-        actions[index] = links[row].action
-        _rebuild(frames, links, row, obs[index])
-        _rebuild(frames, links, reached[index], next_obs[index])
-    return obs, actions, rewards, discounts, next_obs
+    return rewards, discounts, reached

@@ -1,31 +1,48 @@
 """The one game contract: batched, resetting in the same step, with raw rewards."""
 
+import math
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from playlearn.core.controls import Controls
+
 Array = NDArray[Any]
 State = dict[str, Any]
 """Nested dicts whose leaves are NumPy arrays or JSON values."""
 
-REST = -1
-"""In place of an action, leaves that copy as it is."""
+Picture = tuple[int, int, int]
+"""Channels, height and width."""
+
+
+class Features(NamedTuple):
+    """A row of `size` numbers. The last may be a `picture`, with levels from 0 to 255."""
+
+    size: int
+    picture: Picture | None = None
+
+    @property
+    def dtype(self) -> str:
+        return "uint8" if self.picture and math.prod(self.picture) == self.size else "float32"
 
 
 class Spec(NamedTuple):
-    """The shape and type of one copy's observation, and how many actions it has."""
+    """The shape and type of one copy's observation, and its controls."""
 
     shape: tuple[int, ...]
     dtype: str
-    actions: int
+    controls: Controls
+    picture: Picture | None = None
+    """As in `Features`."""
 
 
 class Step(NamedTuple):
     """One row for each copy.
 
     Where an episode ended, `obs` already starts the next one and `final_obs` holds its last
-    observation. Other rows of `final_obs` mean nothing.
+    observation. Other rows of `final_obs` mean nothing. `won` marks the episodes that ended in a
+    win, in a game that can be won.
     """
 
     obs: Array
@@ -34,6 +51,7 @@ class Step(NamedTuple):
     truncated: NDArray[np.bool_]
     life_lost: NDArray[np.bool_]
     final_obs: Array
+    won: NDArray[np.bool_] | None = None
 
     @property
     def ended(self) -> NDArray[np.bool_]:
@@ -53,7 +71,8 @@ class Game(Protocol):
 
     def reset(self, seed: np.random.SeedSequence) -> Array: ...
 
-    def send(self, actions: NDArray[np.int64]) -> None: ...
+    def send(self, actions: Array, playing: NDArray[np.bool_] | None = None) -> None:
+        """Copies that are not `playing` stay as they are."""
 
     def receive(self) -> Step: ...
 

@@ -1,7 +1,6 @@
 """Frozen, range-checked settings, and changes to them by dotted name."""
 
-import ast
-import contextlib
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
@@ -48,34 +47,24 @@ def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
     return nested
 
 
-def change(settings: S, changes: Mapping[str, Any]) -> S:
-    """A copy of `settings` with `changes` applied. Unknown names and bad values are refused."""
+def change(settings: S, changes: Mapping[str, Any], prefix: str = "") -> S:
+    """A copy of `settings` with `changes` applied. Unknown names and bad values are refused.
+
+    Messages put `prefix` before each name.
+    """
     values = flatten(msgspec.to_builtins(settings))
     for name, value in flatten(changes).items():
         if name not in values:
-            raise _unknown_setting(name, list(values))
+            raise _unknown_setting(prefix + name, [prefix + known for known in values])
         values[name] = value.tolist() if hasattr(value, "tolist") else value
-        try:
-            settings = msgspec.convert(nest(values), type(settings), strict=False)
-        except msgspec.ValidationError as error:
-            if options := _options(type(settings), name):
-                raise unknown(name, str(value), options) from None
-            cause = str(error).partition(" - at ")[0]
-            raise UserError(f"{name} cannot be {value!r}. {cause}.") from None
-    return settings
-
-
-def parse_assignments(assignments: list[str]) -> dict[str, Any]:
-    """KEY=VALUE strings as a dict. A value is a Python literal, or else plain text."""
-    parsed: dict[str, Any] = {}
-    for assignment in assignments:
-        name, equals, text = (part.strip() for part in assignment.partition("="))
-        if not equals:
-            raise UserError(f"--set takes KEY=VALUE, such as dqn.discount=0.99, not {name!r}.")
-        parsed[name.lower()] = text
-        with contextlib.suppress(ValueError, SyntaxError, TypeError):
-            parsed[name.lower()] = ast.literal_eval(text)
-    return parsed
+    try:
+        return msgspec.convert(nest(values), type(settings), strict=False)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at `$.")
+        name = re.split(r"[\[`]", place)[0]
+        if options := _options(type(settings), name):
+            raise unknown(prefix + name, str(values[name]), options) from None
+        raise UserError(f"{prefix}{name} cannot be {values[name]!r}. {cause}.") from None
 
 
 def _unknown_setting(name: str, names: list[str]) -> UserError:

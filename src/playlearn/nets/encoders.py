@@ -1,4 +1,4 @@
-"""Encoders turn a batch of observations, stored as bytes, into `width` features each."""
+"""Encoders turn a batch of observations into `width` features each."""
 
 import math
 from itertools import pairwise
@@ -10,34 +10,76 @@ from torch import Tensor, nn
 from playlearn.core.errors import UserError
 from playlearn.core.game import Spec
 from playlearn.nets.settings import NetSettings
+from playlearn.nets.sparse import SparseLinear
 
 _MOST_WEIGHTS = 50_000_000
 
 
 class Encoder(nn.Module):
-    """Convolutions if the observation is a stack of frames, then fully connected layers."""
+    """Convolutions over the frames or picture, if any, then fully connected layers.
 
-    def __init__(self, spec: Spec, settings: NetSettings) -> None:
+    Bytes are scaled here, and floats by a `Normaliser` beforehand. `extra` more inputs, such as a
+    critic's action, join at the first fully connected layer.
+    """
+
+    def __init__(self, spec: Spec, settings: NetSettings, extra: int = 0) -> None:
         super().__init__()
         self.width = settings.hidden[-1]
-        self._scale = 1 / np.iinfo(spec.dtype).max
-        self._pictures = len(spec.shape) == 3
-        layers, inputs = (
-            _convolutions(spec.shape, settings) if self._pictures else ([], math.prod(spec.shape))
-        )
+        self._scale = None if spec.dtype == "float32" else 1 / np.iinfo(spec.dtype).max
+        picture = spec.shape if len(spec.shape) == 3 else spec.picture
+        self._picture = picture if settings.convolutions else None
+        layers, outputs = _convolutions(self._picture, settings) if self._picture else ([], 0)
+        self._numbers = math.prod(spec.shape) - math.prod(self._picture or (0,))
+        self._sparse = settings.sparse
+        if settings.sparse and (layers or extra or not self._scale):
+            raise UserError(
+                "net.sparse is for frames or objects with net.convolutions=[], and not for a "
+                "critic of actions."
+            )
         self.convolutions = nn.Sequential(*layers).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.dense = nn.Sequential(*_dense(inputs, settings))
+        inputs = self._numbers + outputs + extra
+        self.dense = nn.Sequential(*_dense(inputs, settings, self._scale, first=not layers))
 
-    def forward(self, obs: Tensor) -> Tensor:
-        device = obs.device.type
-        dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else None
-        if self._pictures:
-            obs = obs.contiguous(memory_format=torch.channels_last)
-        inputs = obs.to(dtype or torch.float32).mul_(self._scale)
-        if self._pictures:
-            inputs = self.convolutions(inputs).permute(0, 2, 3, 1)
-        features: Tensor = self.dense(inputs.flatten(1))
-        return features
+    def forward(self, obs: Tensor, bfloat16: bool = False, extra: Tensor | None = None) -> Tensor:
+        """Always float32: the heads need more precision than bfloat16 has."""
+        if not bfloat16:
+            return self._encode(obs, torch.float32, extra)
+        with torch.autocast(obs.device.type, torch.bfloat16):
+            return self._encode(obs, torch.bfloat16, extra).float()
+
+    def _encode(self, obs: Tensor, dtype: torch.dtype, extra: Tensor | None) -> Tensor:
+        rows = obs.flatten(1)
+        if self._picture:
+            picture = rows[:, self._numbers :].unflatten(1, self._picture)
+            picture = self._scaled(picture.contiguous(memory_format=torch.channels_last), dtype)
+            seen = self.convolutions(picture).permute(0, 2, 3, 1).flatten(1)
+            rows = torch.cat([rows[:, : self._numbers], seen], 1) if self._numbers else seen
+        elif not self._sparse:
+            rows = self._scaled(rows, dtype)
+        if extra is not None:
+            rows = torch.cat([rows, extra], 1)
+        # Calling each layer's `forward` skips hooks, which cost as much as a small layer does.
+        for layer in self.dense:
+            rows = layer.forward(rows)
+        return rows
+
+    def _scaled(self, values: Tensor, dtype: torch.dtype) -> Tensor:
+        return values.to(dtype).mul_(self._scale) if self._scale else values
+
+
+def linear(inputs: int, outputs: int, settings: NetSettings, first: bool = False) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs, _has_bias(settings, first))
+    _initialise(layer.weight, settings)
+    return layer
+
+
+def _has_bias(settings: NetSettings, first: bool) -> bool:
+    return settings.bias == "all" or (settings.bias == "not first" and not first)
+
+
+def _initialise(weight: Tensor, settings: NetSettings) -> None:
+    if settings.init == "normal":
+        nn.init.normal_(weight, std=weight[0].numel() ** -0.5)
 
 
 def _activation(settings: NetSettings) -> nn.Module:
@@ -53,7 +95,9 @@ def _convolutions(shape: tuple[int, ...], settings: NetSettings) -> tuple[list[n
                 f"Layer {number} of net.convolutions has a {kernel} x {kernel} kernel but only "
                 f"{width} x {height} values to read. Use fewer layers or a larger vision.size."
             )
-        layers += [nn.Conv2d(channels, filters, kernel, stride), _activation(settings)]
+        layer = nn.Conv2d(channels, filters, kernel, stride, bias=_has_bias(settings, number == 1))
+        _initialise(layer.weight, settings)
+        layers += [layer, _activation(settings)]
         channels = filters
         height, width = (height - kernel) // stride + 1, (width - kernel) // stride + 1
         if settings.max_pool:
@@ -62,20 +106,20 @@ def _convolutions(shape: tuple[int, ...], settings: NetSettings) -> tuple[list[n
     return layers, channels * height * width
 
 
-def _dense(inputs: int, settings: NetSettings) -> list[nn.Module]:
+def _dense(inputs: int, settings: NetSettings, scale: float | None, first: bool) -> list[nn.Module]:
     layers: list[nn.Module] = []
-    weights = sum(map(math.prod, pairwise((inputs, *settings.hidden))))
-    if weights > _MOST_WEIGHTS:
+    sizes = list(pairwise((inputs, *settings.hidden)))
+    if (weights := sum(map(math.prod, sizes))) > _MOST_WEIGHTS:
         raise UserError(
             f"This network would have {weights:,} weights, and the limit is {_MOST_WEIGHTS:,}. "
             "Use a smaller net.hidden or vision.size."
         )
-    for units in settings.hidden:
-        layers.append(nn.Linear(inputs, units))
+    for inputs, units in sizes:
+        layer = linear(inputs, units, settings, first and not layers)
+        layers.append(SparseLinear(layer, scale or 1) if settings.sparse and not layers else layer)
         if settings.layer_norm:
             layers.append(nn.LayerNorm(units))
         layers.append(_activation(settings))
         if settings.dropout:
             layers.append(nn.Dropout(settings.dropout))
-        inputs = units
     return layers

@@ -1,34 +1,187 @@
-"""Heads read an encoder's features."""
+"""Networks: an encoder with a head that gives values or actions."""
 
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
 import torch
+from numba import njit
 from torch import Tensor, nn
 
-from playlearn.nets.encoders import Encoder
+from playlearn.core.controls import Controls
+from playlearn.core.game import Array, Spec
+from playlearn.nets.encoders import Encoder, linear
+from playlearn.nets.settings import NetSettings
+
+_IMPOSSIBLE = -1e9
 
 
-class QNetwork(nn.Module):
+class Headed(nn.Module):
+    """The head starts small, so that the first values and preferences are close to zero."""
+
+    def __init__(self, spec: Spec, settings: NetSettings, outputs: int, extra: int = 0) -> None:
+        super().__init__()
+        self.encoder = Encoder(spec, settings, extra)
+        self.head = linear(self.encoder.width, outputs, settings)
+        with torch.no_grad():
+            if settings.init == "uniform":
+                self.head.weight.mul_(0.1)
+            if settings.bias != "none":
+                self.head.bias.zero_()
+
+    def outputs(self, obs: Tensor, bfloat16: bool = False, extra: Tensor | None = None) -> Tensor:
+        return self.head.forward(self.encoder.forward(obs, bfloat16, extra))
+
+
+class Playing(Headed, ABC):
+    """A network that can be a policy."""
+
+    @abstractmethod
+    def best(self, obs: Tensor) -> Tensor:
+        """The action that it thinks best for each observation."""
+
+
+class QNetwork(Playing):
     """Observations [batch, ...] to action values [batch, actions].
 
     With `dueling` (Wang et al. 2016) the head gives a state value and centred advantages.
     """
 
-    def __init__(self, encoder: Encoder, actions: int, dueling: bool) -> None:
-        super().__init__()
-        self.encoder = encoder
-        self.head = nn.Linear(encoder.width, actions + dueling)
-        with torch.no_grad():
-            self.head.weight.mul_(0.1)
-            self.head.bias.zero_()
-        mix = torch.cat([torch.eye(actions) - 1 / actions, torch.ones(1, actions)])
-        self.mix: Tensor | None
-        self.register_buffer("mix", mix if dueling else None, persistent=False)
+    def __init__(self, spec: Spec, settings: NetSettings, dueling: bool) -> None:
+        actions = spec.controls.count
+        super().__init__(spec, settings, actions + dueling)
+        self._dueling = dueling
 
     def forward(self, obs: Tensor, bfloat16: bool = False) -> Tensor:
-        if bfloat16:
-            with torch.autocast(obs.device.type, torch.bfloat16):
-                features = self.encoder(obs)
-        else:
-            features = self.encoder(obs)
-        # Gaps between actions are smaller than bfloat16 can resolve, so the head is float32.
-        outputs: Tensor = self.head(features.float())
-        return outputs if self.mix is None else outputs @ self.mix
+        outputs = self.outputs(obs, bfloat16)
+        if not self._dueling:
+            return outputs
+        advantages = outputs[:, :-1]
+        return advantages + (outputs[:, -1:] - advantages.mean(1, keepdim=True))
+
+    def best(self, obs: Tensor) -> Tensor:
+        outputs = self.outputs(obs)
+        return (outputs[:, :-1] if self._dueling else outputs).argmax(1)
+
+
+class Steering(Playing):
+    """Observations to dials from -1 to 1."""
+
+    def __init__(self, spec: Spec, settings: NetSettings) -> None:
+        super().__init__(spec, settings, spec.controls.dials)
+
+    def best(self, obs: Tensor) -> Tensor:
+        return self.outputs(obs).tanh()
+
+
+class Critic(Headed):
+    """Observations, and actions if it takes `dials`, to values [batch]."""
+
+    def __init__(self, spec: Spec, settings: NetSettings, dials: int = 0) -> None:
+        super().__init__(spec, settings, 1, dials)
+
+    def forward(self, obs: Tensor, bfloat16: bool = False, action: Tensor | None = None) -> Tensor:
+        return self.outputs(obs, bfloat16, action).squeeze(1)
+
+
+class Chances(Playing, ABC):
+    """A random policy. Its methods read the head's `outputs`."""
+
+    @abstractmethod
+    def sample(self, outputs: Array, rng: np.random.Generator) -> Array: ...
+
+    @abstractmethod
+    def judge(self, outputs: Tensor, action: Tensor) -> tuple[Tensor, Tensor]:
+        """The log of each action's chance, and the mean entropy."""
+
+
+class Gaussian(Chances):
+    """Dials with a mean that depends on the observation and a learnt spread that does not."""
+
+    def __init__(self, spec: Spec, settings: NetSettings, spread: float) -> None:
+        super().__init__(spec, settings, spec.controls.dials)
+        self.log_spread = nn.Parameter(torch.full((spec.controls.dials,), math.log(spread)))
+
+    def best(self, obs: Tensor) -> Tensor:
+        return self.outputs(obs).clamp(-1, 1)
+
+    def sample(self, outputs: Array, rng: np.random.Generator) -> Array:
+        """Not clipped, since the chance of a clipped action is not the density there."""
+        spread: Array = np.exp(self.log_spread.detach().numpy())
+        return outputs + spread * rng.standard_normal(outputs.shape, np.float32)
+
+    def judge(self, outputs: Tensor, action: Tensor) -> tuple[Tensor, Tensor]:
+        assert outputs.shape == action.shape
+        dials = action.shape[1]
+        log_width = self.log_spread.sum() + dials * math.log(2 * math.pi) / 2
+        distance = ((action - outputs) / self.log_spread.exp()).square().sum(1)
+        return -0.5 * distance - log_width, log_width + dials / 2
+
+
+class Categorical(Chances):
+    """Separate choices. A choice of two has one output, whose sigmoid is the first's chance."""
+
+    def __init__(self, spec: Spec, settings: NetSettings) -> None:
+        self._controls = spec.controls
+        outputs, places, floors = _logit_places(spec.controls)
+        super().__init__(spec, settings, outputs)
+        self._places, self._floors = places, floors
+        self._plain = floors.size == outputs
+
+    def logits(self, outputs: Tensor) -> Tensor:
+        """[batch, choices, options]. Choices with fewer options are padded with impossible ones."""
+        if self._plain:
+            return outputs.view(-1, *self._places.shape)
+        places, floors = torch.from_numpy(self._places), torch.from_numpy(self._floors)
+        return torch.where(places < 0, floors, outputs[:, places])
+
+    def best(self, obs: Tensor) -> Tensor:
+        return self.logits(self.outputs(obs)).argmax(2).reshape(-1, *self._controls.shape)
+
+    def sample(self, outputs: Array, rng: np.random.Generator) -> Array:
+        shares = rng.random((len(outputs), len(self._places)))
+        drawn: Array = _draw(outputs, self._places, self._floors, shares)
+        return drawn.reshape(-1, *self._controls.shape)
+
+    def judge(self, outputs: Tensor, action: Tensor) -> tuple[Tensor, Tensor]:
+        # The batch goes last, since a softmax along a few neighbouring values is very slow.
+        logs = self.logits(outputs).permute(1, 2, 0).contiguous().log_softmax(1)
+        taken = logs.gather(1, action.reshape(len(outputs), -1).T[:, None])
+        return taken.sum((0, 1)), (logs.exp() * logs).sum() / -len(outputs)
+
+
+def _logit_places(controls: Controls) -> tuple[int, Array, Array]:
+    """The number of outputs, which one is each logit, and the fixed logit where that is -1."""
+    shape = len(controls.choices), max(controls.choices)
+    places, floors = np.full(shape, -1), np.full(shape, _IMPOSSIBLE, np.float32)
+    outputs = 0
+    for choice, options in enumerate(controls.choices):
+        free = 1 if options == 2 else options
+        places[choice, :free], floors[choice, :options] = outputs + np.arange(free), 0
+        outputs += free
+    return outputs, places, floors
+
+
+@njit(cache=True)
+def _draw(outputs: Array, places: Array, floors: Array, shares: Array) -> Array:
+    drawn = np.zeros(shares.shape, np.int64)
+    weights = np.empty(places.shape[1], np.float32)
+    for row in range(len(outputs)):
+        for choice in range(len(places)):
+            highest, total = -np.inf, 0.0
+            for option, place in enumerate(places[choice]):
+                weights[option] = floors[choice, option] if place < 0 else outputs[row, place]
+                highest = max(highest, weights[option])
+            for option in range(len(weights)):
+                weights[option] = math.exp(weights[option] - highest)
+                total += weights[option]
+            left = shares[row, choice] * total
+            for option, weight in enumerate(weights):
+                if weight > 0 and left >= 0:
+                    drawn[row, choice] = option
+                left -= weight
+    return drawn
+
+
+def chances(spec: Spec, settings: NetSettings, spread: float) -> Chances:
+    return Gaussian(spec, settings, spread) if spec.controls.dials else Categorical(spec, settings)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
+from torch import nn
 
 
 @contextlib.contextmanager
@@ -15,13 +16,37 @@ def seeded(rng: np.random.Generator) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def computing(threads: int | None) -> Iterator[None]:
+def using_threads(threads: int) -> Iterator[None]:
     before = torch.get_num_threads()
-    torch.set_num_threads(threads or 1)
-    # Unused inputs leave numbers that decay into denormals, which some CPUs handle very slowly.
-    torch.set_flush_denormal(True)
+    # Setting the count empties a cache of PyTorch's, even if it is the same.
+    if threads == before:
+        yield
+        return
+    torch.set_num_threads(threads)
     try:
         yield
     finally:
-        torch.set_flush_denormal(False)
         torch.set_num_threads(before)
+
+
+@contextlib.contextmanager
+def computing(threads: int | None) -> Iterator[None]:
+    # Unused inputs leave numbers that decay into denormals, which some CPUs handle very slowly.
+    torch.set_flush_denormal(True)
+    try:
+        with using_threads(threads or 1):
+            yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@contextlib.contextmanager
+def dropping(network: nn.Module, dropout: float, rng: np.random.Generator) -> Iterator[None]:
+    """Networks rest in evaluation mode. Within this, dropout is on and drawn from `rng`."""
+    if not dropout:
+        yield
+        return
+    with seeded(rng):
+        network.train()
+        yield
+        network.eval()

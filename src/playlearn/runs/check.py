@@ -7,18 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from playlearn.adapters.batch import Batch
+from playlearn.adapters.arena import Arena
 from playlearn.adapters.contract import Source
 from playlearn.adapters.crashes import Crash
 from playlearn.adapters.scout import Scouting
 from playlearn.core.game import Array
-from playlearn.runs.arenas import shown_game, trial_games
+from playlearn.runs.arenas import needs_of, open_arena, trial_games
+from playlearn.runs.config import Config
 from playlearn.runs.evaluation import Cutoff, finish, play_games
-from playlearn.runs.planning import plan
+from playlearn.runs.planning import plan, scout_game
 from playlearn.runs.scores import Scores
 from playlearn.runs.seeds import Purpose, stream
 from playlearn.vision.calibration import wander
 from playlearn.vision.senses import Senses
+from playlearn.vision.sight import Sight
 
 EPISODES = 10
 _SECONDS_PER_BASELINE = 20.0
@@ -32,9 +34,9 @@ class Check:
     random: Scores
     steps_per_second: float
     crashes: list[Crash]
-    screen: Array
+    screen: Array | None
     seen: Array
-    """The object list or the stack of frames that goes with `screen`."""
+    """The features, object list or the stack of frames that goes with `screen`."""
 
     @property
     def score_moves(self) -> bool:
@@ -46,12 +48,13 @@ class Check:
 
 
 def check_game(source: Source, wishes: Mapping[str, Any]) -> Check:
-    config, scouting = plan(source, wishes)
-    numbers = np.array(config.action_numbers)
+    config, sight, scouted = plan(source, wishes)
+    scouting = scouted or scout_game(source, config)
+    controls, for_game = config.controls, config.for_game()
     seed = stream(config.seed, Purpose.EVALUATION)
     rng = np.random.default_rng(seed)
     crashes: dict[str, Crash] = {}
-    with trial_games(source, config, scouting.sight, EPISODES) as games:
+    with trial_games(source, config, sight, EPISODES) as games:
         games.on_crash = lambda crash: crashes.update({crash.place: crash})
 
         def baseline(choose: Callable[[object], Array]) -> tuple[Scores, float]:
@@ -61,26 +64,32 @@ def check_game(source: Source, wishes: Mapping[str, Any]) -> Check:
             scores = finish(play_games(games, choose, EPISODES, cutoff))
             return scores, sum(scores.lengths) / (time.monotonic() - started)
 
-        idle, _ = baseline(lambda _: np.zeros(games.copies, np.int64))
-        random, speed = baseline(lambda _: rng.choice(numbers, games.copies))
-    with shown_game(source, scouting.sight) as game:
-        screen, seen = _mid_game(game, Senses(scouting.sight, len(numbers), 1), numbers, rng)
+        idle, _ = baseline(lambda _: source.controls.zeros(games.copies) + source.idle_action)
+        random, speed = baseline(lambda _: for_game(controls.random(games.copies, rng)))
+    with open_arena(source, needs_of(sight, source.has_screen), sight) as game:
+        screen, seen = _mid_game(game, sight, config, source.has_screen, rng)
     return Check(scouting, idle, random, speed, list(crashes.values()), screen, seen)
 
 
 def _mid_game(
-    game: Batch, senses: Senses, numbers: Array, rng: np.random.Generator
-) -> tuple[Array, Array]:
+    game: Arena, sight: Sight, config: Config, has_screen: bool, rng: np.random.Generator
+) -> tuple[Array | None, Array]:
     """The screen, and what the agent sees of it, at the furthest point of a little random play."""
     seen = game.reset(np.random.SeedSequence(0))
+    controls = config.controls
+    senses = Senses(sight, controls, 1)
     senses.start(seen)
-    choice, age, oldest = np.zeros(1, np.int64), 0, -1
+    choice, age, oldest = controls.zeros(1), 0, -1
     for _ in range(_PICTURE_STEPS):
         if age > oldest:
             oldest = age
-            moment = game.screen().copy(), (seen if senses.sight.layout else senses.obs)[0].copy()
-        choice[0] = wander(choice[0], len(numbers), rng)
-        step = game.step(numbers[choice])
+            screen = game.screen().copy() if has_screen else None
+            moment = screen, (seen if sight.layout else senses.obs)[0].copy()
+        if controls.kind == "discrete":
+            choice[0] = wander(choice[0], controls.count, rng)
+        else:
+            choice = controls.random(1, rng)
+        step = game.step(config.for_game()(choice))
         senses.advance(step, choice)
         seen, age = step.obs, 0 if step.ended[0] else age + 1
     return moment

@@ -1,12 +1,19 @@
 """Everything that decides a run. The command line, presets and config.toml all derive from it."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Self
 
+import numpy as np
 from msgspec import Meta, field, structs
 
-from playlearn.agents.contract import RewardSettings
+from playlearn.agents.ddpg import DDPGSettings, TD3Settings
 from playlearn.agents.dqn import DQNSettings
-from playlearn.core.errors import unknown
+from playlearn.agents.ppo import PPOSettings
+from playlearn.agents.reinforce import ReinforceSettings
+from playlearn.agents.rewards import RewardSettings
+from playlearn.core.controls import Controls
+from playlearn.core.errors import UserError, unknown
+from playlearn.core.game import Array
 from playlearn.core.settings import Count, Positive, Section, Whole
 from playlearn.nets.settings import NetSettings, Precision
 from playlearn.vision.calibration import Wish
@@ -25,6 +32,8 @@ class EvalSettings(Section, frozen=True):
     episodes: Episodes = 4
     step_limit: Count | None = None
     final_episodes: Episodes = 10
+    trials_from: Whole | None = None
+    trial_updates: Count = 1
 
 
 class Settings(Section, frozen=True):
@@ -39,9 +48,12 @@ class Settings(Section, frozen=True):
     patience: Whole = 100_000
     actions: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
 
-    copies: Few | None = None
+    unstall: bool = True
+    log_games: bool = False
+
+    copies: Annotated[int, Meta(ge=1, le=4096)] | None = None
     workers: FewOrNone | None = None
-    local_copies: FewOrNone | None = None
+    local_copies: Annotated[int, Meta(ge=0, le=4096)] | None = None
     threads: Few | None = None
     precision: Precision | None = None
     checkpoint_seconds: Annotated[float, Meta(gt=0, le=3600)] = 20.0
@@ -50,6 +62,10 @@ class Settings(Section, frozen=True):
     vision: VisionSettings = VisionSettings()
     net: NetSettings = NetSettings()
     dqn: DQNSettings = DQNSettings()
+    ppo: PPOSettings = PPOSettings()
+    reinforce: ReinforceSettings = ReinforceSettings()
+    ddpg: DDPGSettings = DDPGSettings()
+    td3: TD3Settings = TD3Settings()
     eval: EvalSettings = EvalSettings()
 
 
@@ -58,7 +74,9 @@ class GameRecord(Section, frozen=True):
 
     name: str
     actions: tuple[str, ...]
+    controls: Controls
     rules: dict[str, Any] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
     draws: bool = True
     """False where a comparison showed that play is the same with drawing skipped."""
 
@@ -68,12 +86,28 @@ class Config(Settings, frozen=True, kw_only=True):
 
     @classmethod
     def of(cls, settings: Settings, game: GameRecord) -> Self:
+        if settings.actions and not game.actions:
+            raise UserError(f"The controls of {game.name} are not a list to pick actions from.")
         for name in settings.actions or ():
             if name not in game.actions:
                 raise unknown("action", name, game.actions)
         return cls(**structs.asdict(settings), game=game)
 
     @property
+    def controls(self) -> Controls:
+        """The agent's, which may have fewer actions than the game's."""
+        return Controls((len(self.actions),)) if self.actions else self.game.controls
+
+    @property
+    def agent_settings(self) -> Any:
+        return getattr(self, self.algo)
+
+    def for_game(self) -> Callable[[Array], Array]:
+        """A function from the agent's actions to the game's."""
+        return np.array(self.action_numbers).take if self.actions else np.asarray
+
+    @property
     def action_numbers(self) -> list[int]:
         """The game's own number for each of the agent's actions."""
-        return [self.game.actions.index(name) for name in self.actions or self.game.actions]
+        names = self.game.actions
+        return list(map(names.index, self.actions) if self.actions else range(len(names)))

@@ -6,13 +6,11 @@ from collections.abc import Callable, Generator
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from playlearn.core.game import REST, Game, Step
+from playlearn.core.game import Array, Game, Step
+from playlearn.runs.pilot import Pilot
 from playlearn.runs.policy import Policy
 from playlearn.runs.scores import Episode, Scoreboard, Scores
-from playlearn.runs.stalls import StallGuard
-from playlearn.vision.senses import Senses
 
 T = TypeVar("T")
 Work = Generator[None, None, T]
@@ -40,7 +38,7 @@ def finish(work: Work[T]) -> T:
 
 def play_games(
     game: Game,
-    choose: Callable[[Step | None], NDArray[np.int64]],
+    choose: Callable[[Step | None], Array],
     episodes: int,
     cutoff: Cutoff = NO_CUTOFF,
 ) -> Work[Scores]:
@@ -51,16 +49,17 @@ def play_games(
     quota = np.bincount(np.arange(episodes) % game.copies, minlength=game.copies)
     board, step, steps = Scoreboard(game.copies), None, 0
     played: list[Episode] = []
-    while quota.any():
+    while len(played) < episodes:
         yield
-        game.send(np.where(quota > 0, choose(step), REST))
+        game.send(choose(step), quota > 0)
         step = game.receive()
         for episode in board.add(step):
             quota[episode.copy] -= 1
             played.append(episode)
         steps += 1
         if steps >= cutoff.steps or time.monotonic() > cutoff.deadline:
-            cut = [board.end(copy, truncated=True) for copy in quota.nonzero()[0].tolist()]
+            lost = None if step.won is None else False
+            cut = [board.end(copy, True, lost) for copy in quota.nonzero()[0].tolist()]
             played += [episode for episode in cut if episode.length]
             break
     return Scores.of(played)
@@ -73,15 +72,9 @@ def evaluate(
     seed: np.random.SeedSequence,
     cutoff: Cutoff = NO_CUTOFF,
 ) -> Work[Scores]:
-    senses = Senses(policy.sight, len(policy.action_numbers), game.copies)
-    guard = StallGuard(len(policy.action_numbers), game.copies)
-    choices = np.zeros(game.copies, np.int64)
-    senses.start(game.reset(seed))
+    pilot, first = Pilot(policy, game.copies), game.reset(seed)
 
-    def choose(step: Step | None) -> NDArray[np.int64]:
-        if step is not None:
-            senses.advance(step, choices)
-        choices[:] = guard.vet(senses.scene, policy.choose(senses.obs))
-        return policy.action_numbers[choices]
+    def choose(step: Step | None) -> Array:
+        return pilot.start(first) if step is None else pilot.advance(step)
 
     return play_games(game, choose, episodes, cutoff)

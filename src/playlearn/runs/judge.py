@@ -1,7 +1,8 @@
-"""When to evaluate during training, and which policy to keep."""
+"""When to evaluate during training, which policy to keep, and when to stop early."""
 
 import dataclasses
 import math
+from typing import NamedTuple
 
 from playlearn.core.game import State
 from playlearn.runs.config import Config
@@ -11,10 +12,16 @@ from playlearn.runs.scores import Scores
 # Shares of the budget.
 _FIRST = 0.3
 _INTERVAL = 0.1
-_INTERVAL_WITH_TARGET = 0.04
+_INTERVAL_OF_NOTES = 0.02
 # Training steps between evaluations for each step that the last one took.
 _PATIENCE = 16
-_PATIENCE_NEAR_TARGET = 2
+_STEPS_BEFORE_TARGET = 1000
+
+
+class Moment(NamedTuple):
+    env_steps: int = 0
+    updates: int = 0
+    progress: float = 0.0
 
 
 class Judge:
@@ -22,52 +29,65 @@ class Judge:
         self._config = config
         self.best: Policy | None = None
         self.best_scores: Scores | None = None
-        self.on_target = False
+        self.satisfied = False
         self.count = 0
-        self.last_step = 0
-        self._last_progress = 0.0
+        self.last = Moment()
         self._last_cost = 0
+        self._last_told = -1.0
 
     @property
     def episodes(self) -> int:
-        """A few games choose between policies, but stopping at a target needs a firmer score."""
-        settings = self._config.eval
-        return settings.episodes if self._config.target is None else settings.final_episodes
+        return self._config.eval.episodes
 
     @property
     def step_limit(self) -> float:
         """Part of a game can rank policies, but only whole games can be held against a target."""
         return (self._config.target is None and self._config.eval.step_limit) or math.inf
 
-    def is_due(self, env_steps: int, progress: float, training_score: float | None) -> bool:
-        waited, gained = env_steps - self.last_step, progress - self._last_progress
+    def is_due(self, now: Moment, training_score: float | None) -> bool:
+        settings, waited = self._config.eval, now.env_steps - self.last.env_steps
+        if self._in_trials(now):
+            return now.updates > self.last.updates and now.updates % settings.trial_updates == 0
         if self._config.target is not None:
-            promising = self._reaches_target(training_score) and gained >= _INTERVAL_WITH_TARGET / 4
-            rested = waited >= _PATIENCE_NEAR_TARGET * self._last_cost
-            return rested and (promising or gained >= _INTERVAL_WITH_TARGET)
+            # This gap wastes least: evaluating more often costs more than stopping sooner saves.
+            gap = math.sqrt(self._last_cost * now.env_steps)
+            if self._reaches_target(training_score):
+                gap = min(gap, 2 * self._last_cost)
+            ready = now.updates > self.last.updates and now.env_steps >= _STEPS_BEFORE_TARGET
+            return ready and waited >= gap
         rested = waited >= _PATIENCE * self._last_cost
         # One is due at the end in any case.
-        in_season = _FIRST <= progress <= 1 - _INTERVAL / 2 and gained >= _INTERVAL
-        return self._config.eval.periodic and rested and in_season
+        gained = now.progress - self.last.progress
+        in_season = _FIRST <= now.progress <= 1 - _INTERVAL / 2 and gained >= _INTERVAL
+        return settings.periodic and rested and in_season
 
-    def weigh(
-        self, policy: Policy, scores: Scores, env_steps: int, progress: float, hurried: bool = False
-    ) -> bool:
+    def would_stop(self, scores: Scores) -> bool:
+        return self._reaches_target(scores.mean)
+
+    def weigh(self, policy: Policy, scores: Scores, now: Moment, hurried: bool = False) -> bool:
         """Keep `policy` unless the best so far beats it by more than chance would explain.
 
         Training mostly improves a policy, so a lucky early score should not hold the place.
         Games that were `hurried`, cut off by the clock, cannot show that a target is reached.
         """
         self.count += 1
-        self.last_step, self._last_progress = env_steps, progress
-        self._last_cost = sum(scores.lengths)
-        best = self.best_scores
-        beaten = best and best.mean - scores.mean > math.hypot(best.error, scores.error)
-        self.on_target = not hurried and self._reaches_target(scores.mean)
-        kept = not beaten or self.on_target
+        self.last, self._last_cost = now, sum(scores.lengths)
+        passed = self._in_trials(now) and scores.win_rate == 1
+        self.satisfied = not hurried and (passed or self._reaches_target(scores.mean))
+        kept = self.satisfied or not (self.best_scores and _beats(self.best_scores, scores))
         if kept:
             self.best, self.best_scores = policy, scores
         return kept
+
+    def is_worth_telling(self, now: Moment) -> bool:
+        """Evaluations can come many times a second."""
+        if worth := self.satisfied or now.progress - self._last_told >= _INTERVAL_OF_NOTES:
+            self._last_told = now.progress
+        return worth
+
+    def _in_trials(self, now: Moment) -> bool:
+        start = self._config.eval.trials_from
+        return start is not None and now.env_steps >= start
 
     def _reaches_target(self, score: float | None) -> bool:
         target = self._config.target
@@ -77,12 +97,22 @@ class Judge:
         return {
             "best": self.best and self.best.to_state(),
             "best_scores": self.best_scores and dataclasses.asdict(self.best_scores),
-            "on_target": self.on_target,
-            "last": [self.count, self.last_step, self._last_progress, self._last_cost],
+            "last": self.last,
+            "rest": [self.satisfied, self.count, self._last_cost, self._last_told],
         }
 
     def load_state_dict(self, state: State) -> None:
         self.best = state["best"] and Policy.from_state(state["best"])
         self.best_scores = state["best_scores"] and Scores(**state["best_scores"])
-        self.on_target = state["on_target"]
-        self.count, self.last_step, self._last_progress, self._last_cost = state["last"]
+        self.last = Moment(*state["last"])
+        self.satisfied, self.count, self._last_cost, self._last_told = state["rest"]
+
+
+def _beats(one: Scores, other: Scores) -> bool:
+    """By more than a standard error. In a game that can be won, wins count before points."""
+    if one.win_rate is None or other.win_rate is None:
+        return one.mean - other.mean > math.hypot(one.error, other.error)
+    variances = (
+        rate * (1 - rate) / len(each.scores) for each in (one, other) if (rate := each.win_rate)
+    )
+    return one.win_rate - other.win_rate > math.sqrt(sum(variances))

@@ -11,6 +11,7 @@ import numpy as np
 from msgspec import to_builtins
 from numpy.typing import ArrayLike
 
+from playlearn.core.controls import Controls
 from playlearn.core.errors import UserError
 from playlearn.core.game import Array, Step
 from playlearn.core.settings import flatten
@@ -18,7 +19,8 @@ from playlearn.nets.runtime import computing
 from playlearn.runs.checkpoint import Checkpoint
 from playlearn.runs.config import OWN_LOOP, Config, GameRecord
 from playlearn.runs.folder import RunFolder
-from playlearn.runs.planning import layer_settings, settle
+from playlearn.runs.layers import layer_settings
+from playlearn.runs.planning import settle
 from playlearn.runs.player import Eye, Player
 from playlearn.runs.policy import Policy
 from playlearn.runs.pupil import Pupil
@@ -48,15 +50,20 @@ class Learner:
         if not (isinstance(actions, numbers.Integral) and 2 <= actions <= _MOST_ACTIONS):
             raise UserError(f"actions must be a count from 2 to {_MOST_ACTIONS}, not {actions!r}.")
         self.play_only: bool = play_only
+        controls = Controls((int(actions),))
         wishes = {"steps": steps, "obs": obs, "seed": seed} | flatten(set or {})
         wishes |= {"copies": 1, "workers": 0}
-        settings = layer_settings("auto", wishes)
+        settings = layer_settings("auto", controls, wishes)
+        if settings.obs == "features":
+            raise UserError("A Learner reads images, so obs is auto, objects or pixels.")
         # Kept as plain values, to be laid over the defaults for whichever sight is chosen.
         self._wishes: dict[str, Any] = {
             k: v for k, v in flatten(to_builtins(settings)).items() if k in wishes
         }
         names = tuple(map(str, range(actions)))
-        game = GameRecord(name=OWN_LOOP, actions=names, rules={"wishes": self._wishes})
+        game = GameRecord(
+            name=OWN_LOOP, actions=names, controls=controls, rules={"wishes": self._wishes}
+        )
         self._config: Config = Config.of(settings, game)
         self._rng: np.random.Generator = np.random.default_rng(settings.seed)
         self._calibration: Calibration | None = None
@@ -119,11 +126,11 @@ class Learner:
         config = self._config
         calibration = self._calibration or Calibration(config.vision, screen.shape, config.obs)
         calibration.add_screen(screen, self._action, self._starting)
-        self._action = wander(self._action, len(config.game.actions), self._rng)
+        self._action = wander(self._action, config.controls.count, self._rng)
         self._calibration, self._starting = calibration, terminal
         if calibration.ready:
             sight, _ = calibration.choose()
-            settings = settle(layer_settings(sight.obs, self._wishes), sight.obs, isolated=False)
+            settings = settle(layer_settings(sight.obs, config.controls, self._wishes), sight)
             self._adopt(Pupil(Config.of(settings, config.game), sight))
 
     def _adopt(self, pupil: Pupil) -> None:

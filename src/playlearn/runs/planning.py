@@ -1,4 +1,4 @@
-"""From a game and the user's wishes to a complete config, by rule and never by timing."""
+"""From a game and the user's wishes to a complete config."""
 
 import os
 from collections.abc import Mapping
@@ -8,28 +8,31 @@ from typing import Any, NamedTuple
 import psutil
 import torch
 
+from playlearn.adapters.builtin import ArcadeSource
 from playlearn.adapters.contract import Source
-from playlearn.adapters.registry import find_game
-from playlearn.adapters.scout import Scouting, scout
+from playlearn.adapters.gym.source import FUNCTION
+from playlearn.adapters.registry import GameArgument, find_game
+from playlearn.adapters.scout import Scouting, scout, seconds_per_step
 from playlearn.agents.registry import AGENTS
-from playlearn.core.errors import UserError, unknown
+from playlearn.core.errors import UserError
 from playlearn.core.settings import change
 from playlearn.nets.settings import Precision
+from playlearn.runs.arenas import require_screen
 from playlearn.runs.config import OWN_LOOP, Config, GameRecord, Settings
+from playlearn.runs.layers import Layer, layer_settings
+from playlearn.vision.sight import Sight
 
 _MOST_PROCESSES = 64
-DEFAULT_STEPS = 1_000_000
-PIXEL_DEFAULTS = {
-    "net.hidden": [256],
-    "dqn.batch": 64,
-    "dqn.replay": 100_000,
-    "dqn.rate": 1e-3,
-}
+_MOST_SEPARATE_COPIES = 256
+# Asking a worker and hearing back takes about this long, however little it has to do.
+_SECONDS_WORTH_A_WORKER = 1e-3
 
 
 class Plan(NamedTuple):
     config: Config
-    scouting: Scouting
+    sight: Sight
+    scouting: Scouting | None
+    """None for features, which need no survey."""
 
 
 def core_count() -> int:
@@ -46,71 +49,108 @@ def fastest_precision() -> Precision:
     return "bfloat16" if able.get("avx512_bf16") or able.get("amx_bf16") else "float32"
 
 
-def layer_settings(obs: str, *layers: Mapping[str, Any]) -> Settings:
-    """The defaults for this kind of observation, then each layer of changes in turn."""
-    settings = change(Settings(), PIXEL_DEFAULTS if obs == "pixels" else {})
-    for layer in layers:
-        settings = change(settings, layer)
-    if settings.algo not in AGENTS:
-        raise unknown("algorithm", settings.algo, AGENTS)
-    return settings
+def plan(source: Source, wishes: Layer, recipe: Layer | None = None) -> Plan:
+    """Look at the game briefly and settle every setting that is left open."""
+    asked = {**(recipe or {}), **wishes}
+    preset = dict(source.preset)
+    if asked.get("obs", "auto") != "auto":
+        # Whoever names objects gets the game's own list, where it has one.
+        preset.pop("vision.from_picture", None)
+    layers = preset, recipe or {}, wishes
+    obs = str(asked.get("obs", "auto"))
+    obs = source.usual_obs if obs == "auto" else obs
+    first = _describe(source, layer_settings(obs, source.controls, *layers, {"obs": obs}))
+    sight, scouting = sight_of(source, first)
+    settings = settle(layer_settings(sight.obs, source.controls, *layers), sight, source)
+    return Plan(_describe(source, settings, bool(scouting and scouting.draws)), sight, scouting)
 
 
-def describe_game(source: Source, settings: Settings, draws: bool = True) -> Config:
-    game = GameRecord(name=source.name, actions=source.actions, rules=source.rules, draws=draws)
+def _describe(source: Source, settings: Settings, draws: bool = True) -> Config:
+    game = GameRecord(
+        name=source.name,
+        actions=source.actions,
+        controls=source.controls,
+        rules=source.rules,
+        options=source.options,
+        draws=draws,
+    )
     return Config.of(settings, game)
+
+
+def sight_of(source: Source, config: Config) -> tuple[Sight, Scouting | None]:
+    if config.obs == "features":
+        if not source.features:
+            raise UserError(f"{source.name} has no features. Use --obs objects or pixels.")
+        return Sight(config.vision, features=source.features), None
+    require_screen(source)
+    if config.obs != "pixels" and not source.actions:
+        raise UserError("Objects need controls that are one list of actions. Use another --obs.")
+    scouting = scout_game(source, config)
+    return scouting.sight, scouting
 
 
 def scout_game(source: Source, config: Config) -> Scouting:
     return scout(source, config.action_numbers, config.vision, config.obs)
 
 
-def plan(source: Source, wishes: Mapping[str, Any]) -> Plan:
-    """Look at the game briefly and settle every setting that `wishes` leaves open."""
-    preset = dict(source.preset)
-    if wishes.get("seconds") is not None:
-        preset.pop("steps", None)
-    scouting = scout_game(source, describe_game(source, layer_settings("auto", preset, wishes)))
-    obs = scouting.sight.obs
-    settings = settle(layer_settings(obs, preset, wishes), obs, source.isolated)
-    return Plan(describe_game(source, settings, scouting.draws), scouting)
+def settle(settings: Settings, sight: Sight, source: Source | None = None) -> Settings:
+    """Split the cores between the games and the learner.
 
-
-def settle(settings: Settings, obs: str, isolated: bool) -> Settings:
-    """Fill in the budget, and split the cores between the games and the learner."""
-    if isolated and (settings.copies or 0) > _MOST_PROCESSES:
-        raise UserError(
-            f"Each copy of this game is a process, so copies can be {_MOST_PROCESSES} at most."
-        )
-    cores = core_count()
+    Whatever can change the weights is chosen by rule. Where copies step cannot, so that alone may
+    depend on how long the game takes.
+    """
+    cores, obs = core_count(), sight.obs
+    isolated, compiled = bool(source and source.isolated), isinstance(source, ArcadeSource)
     # A copy with a process of its own costs memory and a context switch at every step.
     copies = settings.copies or (min(16, max(8, cores)) if isolated else 16)
-    workers = min(8, cores - 1 if obs == "objects" else cores // 2)
-    # Learning from objects takes about half as long as stepping. With few cores the learner
-    # would wait, so it also plays some copies.
-    spare_time = max(0.0, 1.6 / cores - 0.5) if obs == "objects" else 0.0
+    most = _MOST_PROCESSES if isolated else _MOST_SEPARATE_COPIES
+    if copies > most and not compiled:
+        each = "is a process" if isolated else "steps by itself"
+        raise UserError(f"Each copy of this game {each}, so copies can be {most} at most.")
+    heavy = obs == "pixels" or bool(sight.features and sight.features.picture)
+    bursts = AGENTS[settings.algo].learns_in_bursts
+    workers = 0 if compiled else min(8, cores // 2 if heavy and not bursts else cores - 1)
+    threads = min(8, cores if bursts else cores - workers) if heavy else 1
+    if source and obs == "features" and workers and settings.workers is None:
+        worthwhile = int(copies * seconds_per_step(source) / _SECONDS_WORTH_A_WORKER)
+        workers = min(workers, worthwhile)
+    workers = workers if settings.workers is None else settings.workers
+    # A small network learns in about half the time that stepping takes. With few cores the
+    # learner would wait, so it also plays some copies.
+    spare_time = 0.0 if heavy else max(0.0, 1.6 / cores - 0.5)
+    local_share = 1 / (workers + 1) if bursts else spare_time
     by_rule = {
-        "steps": None if settings.seconds else DEFAULT_STEPS,
         "copies": copies,
         "workers": workers,
-        "local_copies": 0 if isolated else round(copies * spare_time),
-        "threads": 1 if obs == "objects" else min(8, cores - workers),
+        "local_copies": 0 if isolated else round(copies * local_share),
+        "threads": threads,
         "precision": fastest_precision(),
     }
     unset = {name: value for name, value in by_rule.items() if getattr(settings, name) is None}
     return change(settings, unset | {"obs": obs})
 
 
-def find_trained_game(record: GameRecord, name: str | None = None) -> Source:
-    """The game a run was trained on, or one called `name` with the same controls and picture."""
+def find_trained_game(
+    record: GameRecord, game: GameArgument | None = None, options: Mapping[str, Any] | None = None
+) -> Source:
+    """The game a run was trained on, or another with the same controls and picture.
+
+    `options` change those that it was trained with.
+    """
     if record.name == OWN_LOOP:
         raise UserError("A Learner saved this run, so it has no game. Open it with Learner.load.")
-    if not name and Path(record.name).is_absolute() and not Path(record.name).exists():
+    if not game and record.name.startswith(FUNCTION):
         raise UserError(
-            f"This run's game is no longer at {record.name}. Give its new path with --game or, "
-            "to resume, as game.name in the run's config.toml."
+            "A function built this run's game, and a run keeps no code. Pass the function again "
+            "in Python, as game=..., or name a registered environment with --game gym:ID."
         )
-    source = find_game(name or record.name)
+    if not game and Path(record.name).is_absolute() and not Path(record.name).exists():
+        raise UserError(
+            f"This run's game is no longer at {record.name}. Give its new path with --game."
+        )
+    source = find_game(game or record.name)
+    if options := (record.options if source.name == record.name else {}) | dict(options or {}):
+        source = source.configured(options)
     for rule in record.rules | source.rules:
         trained, now = record.rules.get(rule), source.rules.get(rule)
         if trained != now:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playlearn.adapters.batch import Batch
+from playlearn.adapters.arena import Arena
 from playlearn.adapters.contract import Source
 from playlearn.adapters.crashes import Crash
 from playlearn.core.errors import UserError
@@ -35,14 +35,15 @@ def score_policy(policy: Policy, source: Source, changes: Mapping[str, Any]) -> 
     for name in changes:
         if name not in _CHANGEABLE:
             raise UserError(
-                f"{name} was fixed by training. Only {', '.join(_CHANGEABLE)} can change."
+                f"{name} was fixed by training. Only the game's options, "
+                f"{', '.join(_CHANGEABLE)} can change."
             )
     episodes = config.eval.final_episodes
     with trial_games(source, config, policy.sight, episodes) as games, computing(1):
         return finish(evaluate(policy, games, episodes, stream(config.seed, Purpose.EVALUATION)))
 
 
-def reenact(crash: Crash, source: Source, game: Batch) -> Work[Crash | None]:
+def reenact(crash: Crash, source: Source, game: Arena) -> Work[Crash | None]:
     """Press the keys that led to `crash`. Returns the crash that follows, if any."""
     if unknown := set(crash.actions) - set(source.actions):
         raise UserError(f"The crash used keys that {source.name} no longer has: {sorted(unknown)}.")

@@ -1,35 +1,52 @@
 """A trained policy playing one game, observation by observation."""
 
-import numpy as np
-from numpy.typing import ArrayLike
+from typing import Any
 
+import numpy as np
+
+from playlearn.adapters.gym.spaces import Observations, Spaces
 from playlearn.core.errors import UserError
 from playlearn.core.game import Array
 from playlearn.core.objects import COLUMNS, MAX_OBJECTS
+from playlearn.runs.pilot import Pilot
 from playlearn.runs.policy import Policy
-from playlearn.runs.stalls import StallGuard
-from playlearn.vision.senses import Senses
 from playlearn.vision.sight import Sight
 
 
 class Eye:
-    """Checks one game's own observations and reduces them as the training workers did."""
+    """Checks one game's own observations and reduces them as the training workers did.
 
-    def __init__(self, sight: Sight) -> None:
-        self._sight, self._view = sight, sight.view
+    `space` describes them if the game is a Gymnasium environment.
+    """
+
+    def __init__(self, sight: Sight, space: Observations | None = None) -> None:
+        self._sight, self._view, self._space = sight, sight.view, space
         if self._view:
             self._seen = np.zeros((1, *self._view.shape), self._view.dtype)
 
-    def see(self, observation: ArrayLike, starting: bool) -> Array:
-        """A batch of one object list or small frame."""
-        given = np.asarray(observation)
-        if self._sight.layout and given.shape == (MAX_OBJECTS, COLUMNS):
+    def see(self, observation: Any, starting: bool) -> Array:
+        """A batch of one row of features, object list or small frame."""
+        sight, space = self._sight, self._space
+        try:
+            if features := sight.features:
+                row = space.to_features(observation) if space else np.asarray(observation)
+                if not np.isfinite(row).all():
+                    raise ValueError("it has a value that is not finite")
+                return row.reshape(1, features.size).astype(features.dtype)
+            given = np.asarray(observation)
+            if space and space.is_screen and given.shape == space.parts[0].shape:
+                given = space.to_screen(given)
+        except (ValueError, TypeError, LookupError) as error:
+            raise UserError(
+                f"This player takes the observations of the game it was trained on ({error})."
+            ) from None
+        if sight.layout and given.shape == (MAX_OBJECTS, COLUMNS):
             return np.array(given[None], np.float32)
-        if self._view and given.shape == self._sight.screen_shape and given.dtype == np.uint8:
+        if self._view and given.shape == sight.screen_shape and given.dtype == np.uint8:
             self._view.see(np.ascontiguousarray(given), self._seen[0], starting)
             return self._seen
         wanted = (
-            f"an RGB screen, uint8 {list(self._sight.screen_shape)}"
+            f"an RGB screen, uint8 {list(sight.screen_shape)}"
             if self._view
             else f"an object list from playlearn.make, {[MAX_OBJECTS, COLUMNS]}"
         )
@@ -41,20 +58,19 @@ class Player:
 
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
-        self._eye = Eye(policy.sight)
-        self._senses = Senses(policy.sight, len(policy.action_numbers), copies=1)
+        self._spaces = Spaces.from_rules(policy.config.game.rules)
+        self._eye = Eye(policy.sight, self._spaces.observations if self._spaces else None)
+        self._pilot = Pilot(policy, copies=1)
         self.reset()
 
     def reset(self) -> None:
-        self._last_choice: Array | None = None
-        self._guard = StallGuard(len(self.policy.action_numbers), copies=1)
+        self._starting = True
 
-    def act(self, observation: ArrayLike) -> int:
+    def act(self, observation: Any) -> Any:
         """The game's own action for the game's own observation."""
-        seen = self._eye.see(observation, starting=self._last_choice is None)
-        if self._last_choice is None:
-            obs = self._senses.start(seen)
-        else:
-            obs = self._senses.follow(seen, self._last_choice)
-        self._last_choice = self._guard.vet(self._senses.scene, self.policy.choose(obs))
-        return int(self.policy.action_numbers[self._last_choice[0]])
+        seen = self._eye.see(observation, self._starting)
+        (action,) = self._pilot.start(seen) if self._starting else self._pilot.follow(seen)
+        self._starting = False
+        if self._spaces:
+            return self._spaces.actions.to_game(action.tolist())
+        return action if action.ndim else int(action)

@@ -7,10 +7,11 @@ from typing import Self
 import msgspec
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
+from playlearn.agents.contract import Strategy
 from playlearn.agents.registry import AGENTS
 from playlearn.core.game import Array, State
+from playlearn.nets.normaliser import Normaliser
 from playlearn.nets.runtime import seeded
 from playlearn.nets.weights import load_weights
 from playlearn.runs.config import Config
@@ -26,18 +27,16 @@ class Policy:
 
     def __post_init__(self) -> None:
         config = self.config
-        self.action_numbers = np.array(config.action_numbers)
-        spec = self.sight.spec(len(self.action_numbers))
-        settings = getattr(config, config.algo)
+        spec = self.sight.spec(config.controls)
         with seeded(np.random.default_rng(0)):
-            self._network = AGENTS[config.algo].network(spec, config.net, settings).eval()
-        load_weights(self._network, self.weights)
+            network = AGENTS[config.algo].network(spec, config.net, config.agent_settings)
+        self._strategy = Strategy(Normaliser(spec, config.net), network).eval()
+        load_weights(self._strategy, self.weights)
 
-    def choose(self, obs: Array) -> NDArray[np.int64]:
-        """The best action for each encoded observation, as an index into `action_numbers`."""
+    def choose(self, obs: Array) -> Array:
+        """The agent's best action for each encoded observation."""
         with torch.inference_mode():
-            best: NDArray[np.int64] = self._network(torch.from_numpy(obs)).numpy().argmax(1)
-        return best
+            return self._strategy.forward(torch.from_numpy(obs)).numpy()
 
     def to_state(self) -> State:
         return {

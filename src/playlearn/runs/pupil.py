@@ -4,9 +4,10 @@ from typing import Self
 
 import numpy as np
 
-from playlearn.agents.contract import Agent
+from playlearn.agents.contract import Situation
 from playlearn.agents.registry import AGENTS
 from playlearn.core.game import Array, State, Step
+from playlearn.nets.settings import Hardware
 from playlearn.runs.config import Config
 from playlearn.runs.policy import Policy
 from playlearn.runs.seeds import Purpose, stream
@@ -19,19 +20,18 @@ class Pupil:
 
     def __init__(self, config: Config, sight: Sight) -> None:
         self.config, self.sight = config, sight
-        self.action_numbers = np.array(config.action_numbers)
-        actions, copies = len(self.action_numbers), config.copies or 1
-        self.senses = Senses(sight, actions, copies, learn=True)
-        self.agent: Agent = AGENTS[config.algo](
-            getattr(config, config.algo),
+        controls, copies = config.controls, config.copies or 1
+        self.senses = Senses(sight, controls, copies, learn=True)
+        situation = Situation(
+            sight.spec(controls),
+            copies,
             config.net,
             config.reward,
-            sight.spec(actions),
-            copies,
-            config.precision or "float32",
+            Hardware(config.precision or "float32", config.threads or 1),
             np.random.default_rng(stream(config.seed, Purpose.AGENT)),
         )
-        self._choices = np.zeros(copies, np.int64)
+        self.agent = AGENTS[config.algo](config.agent_settings, situation)
+        self._choices, self._for_game = controls.zeros(copies), config.for_game()
 
     def begin(self, seen: Array) -> None:
         self.agent.begin(self.senses.start(seen))
@@ -39,10 +39,13 @@ class Pupil:
     def act(self, progress: float) -> Array:
         """The game's own action for each copy."""
         self._choices = self.agent.act(self.senses.obs, progress)
-        return self.action_numbers[self._choices]
+        return self._for_game(self._choices)
 
-    def observe(self, step: Step) -> None:
-        self.agent.observe(self._choices, self.senses.advance(step, self._choices))
+    def observe(self, step: Step) -> Step:
+        """Returns the step as the agent saw it."""
+        seen = self.senses.advance(step, self._choices)
+        self.agent.observe(self._choices, seen)
+        return seen
 
     def policy(self) -> Policy:
         return Policy(self.config, self.sight.frozen(), self.agent.policy_weights())

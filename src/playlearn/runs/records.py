@@ -9,6 +9,7 @@ import msgspec
 
 from playlearn.adapters.crashes import Crash
 from playlearn.core.errors import UserError
+from playlearn.core.game import Array
 from playlearn.runs.folder import RunFolder
 from playlearn.runs.scores import Scores
 from playlearn.runs.storage import write_atomically, writing
@@ -20,6 +21,12 @@ class Note(NamedTuple):
     """A line for the user."""
 
     text: str
+
+
+class Glimpse(NamedTuple):
+    """The first copy's screen during training."""
+
+    screen: Array
 
 
 class Progress(NamedTuple):

@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,32 +16,43 @@ class Episode(NamedTuple):
     score: float
     length: int
     truncated: bool
+    won: bool | None
 
 
 @dataclass(frozen=True)
 class Scores:
-    """`truncated` is the share of games that were cut off instead of ending."""
+    """`truncated` is the share of games that were cut off instead of ending.
+
+    `win_rate` is None for a game that cannot be won.
+    """
 
     mean: float
     scores: list[float]
     lengths: list[int]
     truncated: float
+    win_rate: float | None = None
 
     @classmethod
     def of(cls, episodes: Iterable[Episode]) -> Self:
-        _, scores, lengths, truncated = map(list[Any], zip(*episodes, strict=True))
-        return cls(statistics.fmean(scores), scores, lengths, statistics.fmean(truncated))
+        _, scores, lengths, truncated, won = map(list[Any], zip(*episodes, strict=True))
+        win_rate = None if None in won else statistics.fmean(won)
+        return cls(statistics.fmean(scores), scores, lengths, statistics.fmean(truncated), win_rate)
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
 
     @property
     def error(self) -> float:
         """The standard error of the mean."""
         count = len(self.scores)
-        return statistics.stdev(self.scores) / math.sqrt(count) if count > 1 else 0.0
+        return float(np.std(self.scores, ddof=1)) / math.sqrt(count) if count > 1 else 0.0
 
     def __str__(self) -> str:
         count = len(self.scores)
         cut = f", {round(self.truncated * count)} cut off" if self.truncated else ""
-        spread = f"from {min(self.scores):g} to {max(self.scores):g}{cut}"
+        if self.win_rate is not None:
+            cut = f", {round(self.win_rate * count)} won"
+        spread = f"from {min(self.scores):.5g} to {max(self.scores):.5g}{cut}"
         return f"{self.mean:.1f} over {count} game{'s' * (count != 1)} ({spread})"
 
 
@@ -56,12 +67,15 @@ class Scoreboard:
         """The episodes that `step` ended."""
         self._scores += step.reward
         self._lengths += 1
-        return [self.end(copy, step.truncated[copy]) for copy in step.ended.nonzero()[0].tolist()]
+        return [
+            self.end(copy, step.truncated[copy], None if step.won is None else bool(step.won[copy]))
+            for copy in step.ended.nonzero()[0].tolist()
+        ]
 
-    def end(self, copy: int, truncated: bool) -> Episode:
+    def end(self, copy: int, truncated: bool, won: bool | None) -> Episode:
         score, length = self._scores[copy], self._lengths[copy]
         self._scores[copy] = self._lengths[copy] = 0
-        return Episode(copy, float(score), int(length), bool(truncated))
+        return Episode(copy, float(score), int(length), bool(truncated), won)
 
     def state_dict(self) -> State:
         return {"scores": self._scores, "lengths": self._lengths}

@@ -7,20 +7,24 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 
-from playlearn.adapters.batch import Batch, NotRepeatableError
+from playlearn.adapters.arena import Arena
+from playlearn.adapters.batch import NotRepeatableError
 from playlearn.core.errors import UserError
 from playlearn.core.game import State
 from playlearn.runs.checkpoint import Checkpoint
 from playlearn.runs.evaluation import Cutoff, Work, evaluate
-from playlearn.runs.judge import Judge
+from playlearn.runs.honesty import Honesty
+from playlearn.runs.judge import Judge, Moment
 from playlearn.runs.pupil import Pupil
-from playlearn.runs.records import Note, Progress, Run, write_result
-from playlearn.runs.scores import Scoreboard, Scores
+from playlearn.runs.records import Glimpse, Note, Progress, Run, write_result
+from playlearn.runs.scores import Episode, Scoreboard, Scores
 from playlearn.runs.seeds import Purpose, stream
 
 _LOG_LINES = 200
 _RECENT_GAMES = 16
 _REPORT_SECONDS = 0.25
+_GLIMPSE_SECONDS = 1 / 30
+_RUNNING_MEAN_BLEND = 0.01
 # With a time budget, an evaluation may take this share of it and this many seconds more.
 _SELECTION_TIME = 0.03, 2.0
 _WRAP_UP_TIME = 0.09, 7.0
@@ -35,8 +39,11 @@ class _Tally:
     episodes: int = 0
     scored: bool = False
     recent_scores: list[float] = field(default_factory=list)
-    unlogged: list[tuple[float, int]] = field(default_factory=list)
+    running_mean: float = 0.0
+    unlogged: dict[str, float] = field(default_factory=dict)
+    """Sums over the games that have ended since the last line of the log."""
     log_lines: int = 0
+    logged_at: int = 0
     log_bytes: int = 0
 
 
@@ -47,13 +54,14 @@ class Trainer:
     """
 
     def __init__(
-        self, checkpoint: Checkpoint, pupil: Pupil, games: Batch, trials: Batch, started: float
+        self, checkpoint: Checkpoint, pupil: Pupil, games: Arena, trials: Arena, started: float
     ) -> None:
         self._folder, self._pupil, self._config = checkpoint.folder, pupil, pupil.config
         self._games, self._trials, self._started = games, trials, started
         self._checkpoint = checkpoint
         self._judge = Judge(self._config)
         self._board = Scoreboard(games.copies)
+        self._honesty = Honesty(pupil.agent)
         self._tally = _Tally()
         self._activity = "training"
         self._notes: list[Note] = []
@@ -63,14 +71,19 @@ class Trainer:
         seed = stream(self._config.seed, Purpose.TRAINING, self._tally.env_steps)
         self._pupil.begin(self._games.reset(seed))
         self._board = Scoreboard(self._games.copies)
+        self._honesty.begin(self._pupil.senses.obs)
 
-    def run(self) -> Iterator[Progress | Note | Run]:
+    @property
+    def env_steps(self) -> int:
+        return self._tally.env_steps
+
+    def run(self, shown: bool = False) -> Iterator[Progress | Note | Glimpse | Run]:
         """Train to the end of the budget. Between any two records, `save` is safe."""
         self._tally.start_up_seconds = self._tally.start_up_seconds or self._seconds
         # A run resumed past its budget still gets the whole time to wrap up.
         self._end_of_budget = max(self._started + (self._config.seconds or 0), time.monotonic())
         history = deque([(time.monotonic(), self._tally.env_steps, self._progress)], maxlen=40)
-        saved = -math.inf
+        saved = glimpsed = -math.inf
         for result in self._work():
             now = time.monotonic()
             if result or now - saved >= self._config.checkpoint_seconds:
@@ -78,6 +91,9 @@ class Trainer:
                 saved = now
             while self._notes:
                 yield self._notes.pop(0)
+            if shown and now - glimpsed >= _GLIMPSE_SECONDS and self._activity == "training":
+                glimpsed = now
+                yield Glimpse(self._games.screen())
             if result:
                 write_result(result)
                 yield result
@@ -89,13 +105,17 @@ class Trainer:
 
     def _work(self) -> Iterator[Run | None]:
         judge, tally = self._judge, self._tally
-        while (progress := self._progress) < 1 and not self._out_of_time and not judge.on_target:
-            if judge.is_due(tally.env_steps, progress, self._recent_score):
+        while (progress := self._progress) < 1 and not self._out_of_time and not judge.satisfied:
+            if judge.is_due(
+                Moment(tally.env_steps, self._pupil.agent.updates, progress), self._recent_score
+            ):
                 yield from self._select()
             else:
                 self._step(progress)
                 yield None
-        if judge.best is None or judge.last_step < tally.env_steps:
+        if tally.logged_at < tally.env_steps:
+            self._log_training()
+        if judge.best is None or judge.last.env_steps < tally.env_steps:
             yield from self._select()
         assert judge.best is not None
         self._activity = "final games"
@@ -103,7 +123,7 @@ class Trainer:
         deadline = self._deadline(self._end_of_budget, *_WRAP_UP_TIME)
         episodes = self._config.eval.final_episodes
         scores = yield from evaluate(judge.best, self._trials, episodes, seed, Cutoff(deadline))
-        yield Run(self._folder.path, scores, tally.env_steps, self._seconds, judge.on_target)
+        yield Run(self._folder.path, scores, tally.env_steps, self._seconds, judge.satisfied)
 
     def _step(self, progress: float) -> None:
         pupil, tally = self._pupil, self._tally
@@ -111,13 +131,11 @@ class Trainer:
         self._games.send(pupil.act(progress))
         pupil.agent.update(progress)
         step = self._games.receive()
-        pupil.observe(step)
+        self._honesty.observe(pupil.observe(step))
 
         tally.env_steps += self._games.copies
         for episode in self._board.add(step):
-            tally.episodes += 1
-            tally.recent_scores = [*tally.recent_scores, episode.score][-_RECENT_GAMES:]
-            tally.unlogged.append((episode.score, episode.length))
+            self._count(episode)
         if (lines := int(self._progress * _LOG_LINES)) > tally.log_lines:
             tally.log_lines = lines
             self._log_training()
@@ -129,6 +147,26 @@ class Trainer:
                 "that rare, train with --set patience=0."
             )
 
+    def _count(self, episode: Episode) -> None:
+        tally, score = self._tally, episode.score
+        tally.episodes += 1
+        tally.recent_scores.append(score)
+        del tally.recent_scores[:-_RECENT_GAMES]
+        amounts = (
+            ("games", 1),
+            ("score", score),
+            ("length", episode.length),
+            ("win_rate", episode.won),
+        )
+        for name, amount in amounts:
+            if amount is not None:
+                tally.unlogged[name] = tally.unlogged.get(name, 0) + amount
+        if self._config.log_games:
+            blend = 1 if tally.episodes == 1 else _RUNNING_MEAN_BLEND
+            tally.running_mean += blend * (score - tally.running_mean)
+            line = f"Game {tally.episodes:,}: {score:g}, running mean {tally.running_mean:.2f}"
+            self._notes.append(Note(line))
+
     def _select(self) -> Work[None]:
         self._activity = "evaluating"
         judge, policy = self._judge, self._pupil.policy()
@@ -136,11 +174,17 @@ class Trainer:
         since = time.monotonic() if self._config.target is None else self._end_of_budget
         cutoff = Cutoff(self._deadline(since, *_SELECTION_TIME), judge.step_limit)
         scores: Scores = yield from evaluate(policy, self._trials, judge.episodes, seed, cutoff)
+        if judge.would_stop(scores):
+            # Of many small evaluations one will be lucky, so stopping takes more games, all new.
+            episodes = self._config.eval.final_episodes
+            scores = yield from evaluate(policy, self._trials, episodes, seed.spawn(1)[0], cutoff)
         hurried = time.monotonic() > cutoff.deadline
-        kept = judge.weigh(policy, scores, self._tally.env_steps, self._progress, hurried)
-        self._log({"kind": "evaluation", "kept": kept} | asdict(scores))
+        when = Moment(self._tally.env_steps, self._pupil.agent.updates, self._progress)
+        kept = judge.weigh(policy, scores, when, hurried)
+        self._log({"kind": "evaluation", "kept": kept} | scores.to_json())
         part = f", first {cutoff.steps:,} steps only" if cutoff.steps < math.inf else ""
-        self._notes.append(Note(f"Evaluation at {self._tally.env_steps:,} steps{part}: {scores}"))
+        if judge.is_worth_telling(when):
+            self._notes.append(Note(f"Evaluation at {when.env_steps:,} steps{part}: {scores}"))
         self._activity = "training"
 
     def _deadline(self, since: float, share: float, seconds: float) -> float:
@@ -182,11 +226,10 @@ class Trainer:
     def _log_training(self) -> None:
         tally, agent = self._tally, self._pupil.agent
         record = {"kind": "training", "episodes": tally.episodes, "updates": agent.updates}
-        if tally.unlogged:
-            means = map(statistics.fmean, zip(*tally.unlogged, strict=True))
-            record |= zip(("score", "length"), means, strict=True)
-            tally.unlogged.clear()
-        self._log(record | agent.drain_statistics())
+        games = tally.unlogged.pop("games", 0)
+        record |= {name: total / games for name, total in tally.unlogged.items()}
+        tally.unlogged, tally.logged_at = {}, tally.env_steps
+        self._log(record | agent.drain_statistics() | self._honesty.drain_statistics())
 
     def _log(self, record: State) -> None:
         when = {"env_steps": self._tally.env_steps, "seconds": round(self._seconds, 3)}
@@ -197,6 +240,7 @@ class Trainer:
             "games": self._games.state_dict(),
             "judge": self._judge.state_dict(),
             "board": self._board.state_dict(),
+            "honesty": self._honesty.state_dict(),
             "tally": asdict(self._tally),
             "seconds": self._seconds,
         }
@@ -205,6 +249,7 @@ class Trainer:
     def restore(self, state: State) -> None:
         self._judge.load_state_dict(state["judge"])
         self._board.load_state_dict(state["board"])
+        self._honesty.load_state_dict(state["honesty"])
         self._tally = _Tally(**state["tally"])
         self._started -= state["seconds"]
         self._notes.append(Note(f"Resuming at {self._tally.env_steps:,} steps."))

@@ -11,42 +11,55 @@ from types import FrameType
 from typing import Any
 
 from playlearn.adapters.contract import Source
-from playlearn.adapters.registry import find_game
+from playlearn.adapters.gym.source import FUNCTION
+from playlearn.adapters.registry import GameArgument
 from playlearn.adapters.scout import Scouting
 from playlearn.core.errors import Interrupted, RunError, UserError, command
 from playlearn.core.game import State
 from playlearn.nets.runtime import computing
-from playlearn.runs.arenas import training_games, trial_games
+from playlearn.runs.arenas import require_screen, training_games, trial_games
 from playlearn.runs.checkpoint import Checkpoint
 from playlearn.runs.folder import RunFolder, next_free_folder
-from playlearn.runs.planning import find_trained_game, plan, scout_game
+from playlearn.runs.planning import find_trained_game, plan, sight_of
 from playlearn.runs.pupil import Pupil
-from playlearn.runs.records import CrashLog, Note, Progress, Run, read_result
+from playlearn.runs.records import CrashLog, Glimpse, Note, Progress, Run, read_result
 from playlearn.runs.trainer import Trainer
 
 _INSIST_SECONDS = 2.0
 
-Records = Generator[Progress | Note | Run, None, None]
+Records = Generator[Progress | Note | Glimpse | Run, None, None]
 """The last record is the finished run."""
 
 
-def start_run(game: str, out: Path | None, wishes: Mapping[str, Any], started: float) -> Records:
-    source = find_game(game)
+def start_run(
+    source: Source,
+    out: Path | None,
+    recipe: Mapping[str, Any],
+    wishes: Mapping[str, Any],
+    started: float,
+    shown: bool = False,
+) -> Records:
+    """If `shown`, the records include glimpses of play."""
     if out:
         RunFolder(out).require_free()
-    config, scouting = plan(source, wishes)
-    yield from _first_impressions(scouting, wishes.get("obs", "auto"))
-    pupil = Pupil(config, scouting.sight)
+    if shown:
+        require_screen(source)
+    config, sight, scouting = plan(source, wishes, recipe)
+    if scouting:
+        yield from _first_impressions(source, scouting, {**recipe, **wishes}.get("obs", "auto"))
+    else:
+        yield Note(f"The agent sees {sight.describe()}.")
+    pupil = Pupil(config, sight)
     folder = RunFolder(out) if out else next_free_folder(source.title)
     with folder.locked():
         folder.require_free()
         folder.write_config(config)
         budget = f"{config.steps:,} steps" if config.steps else f"{config.seconds:g} s"
         yield Note(f"Training {config.algo.upper()} for {budget} in {folder.path}.")
-        yield from _train(Checkpoint(folder), source, pupil, None, started)
+        yield from _train(Checkpoint(folder), source, pupil, None, started, shown)
 
 
-def resume_run(path: Path, started: float) -> Records:
+def resume_run(path: Path, game: GameArgument | None, started: float) -> Records:
     folder = RunFolder(path)
     config = folder.read_config()
     if folder.result.exists():
@@ -54,17 +67,17 @@ def resume_run(path: Path, started: float) -> Records:
         yield read_result(folder)
         return
     with folder.locked():
-        source = find_trained_game(config.game)
+        source = find_trained_game(config.game, game)
         checkpoint = Checkpoint(folder)
         pupil, saved = checkpoint.load(config) or (
-            Pupil(config, scout_game(source, config).sight),
+            Pupil(config, sight_of(source, config)[0]),
             None,
         )
         yield from _train(checkpoint, source, pupil, saved, started)
 
 
-def _first_impressions(scouting: Scouting, wish: str) -> Iterator[Note]:
-    if scouting.responds is False:
+def _first_impressions(source: Source, scouting: Scouting, wish: str) -> Iterator[Note]:
+    if scouting.responds is False and source.controls_can_be_wrong:
         raise UserError(
             f"The controls changed nothing in {scouting.steps:,} steps of random play. "
             "Check the keys, and that the start sequence gets past the menu. "
@@ -84,14 +97,21 @@ def _first_impressions(scouting: Scouting, wish: str) -> Iterator[Note]:
 
 
 def _train(
-    checkpoint: Checkpoint, source: Source, pupil: Pupil, saved: State | None, started: float
+    checkpoint: Checkpoint,
+    source: Source,
+    pupil: Pupil,
+    saved: State | None,
+    started: float,
+    shown: bool = False,
 ) -> Records:
     folder, config, sight = checkpoint.folder, pupil.config, pupil.sight
     way_on = f"Continue with `{command('resume', folder.path)}`."
+    if source.name.startswith(FUNCTION):
+        way_on = f"Continue with playlearn.resume({str(folder.path)!r}, game=...)."
     with (
-        training_games(source, config, sight) as games,
+        training_games(source, config, sight, shown) as games,
         trial_games(source, config, sight, config.eval.final_episodes) as trials,
-        computing(config.threads),
+        computing(1 if pupil.agent.learns_in_bursts else config.threads),
         _caught_signals() as signals,
     ):
         games.on_crash = trials.on_crash = CrashLog(folder).add
@@ -102,13 +122,15 @@ def _train(
             else:
                 folder.trim_metrics(0)
                 trainer.start()
-            for record in trainer.run():
+            for record in trainer.run(shown):
                 yield record
                 if signals and not isinstance(record, Run):
                     trainer.save()
                     raise Interrupted(f"Stopped and saved. {way_on}", signals[0])
         except RunError as error:
-            raise RunError(f"{error}\nThe last checkpoint is intact. {way_on}") from None
+            stopped = f"Training stopped after {trainer.env_steps:,} steps."
+            intact = " The last checkpoint is intact." * folder.latest.exists()
+            raise RunError(f"{error}\n{stopped}{intact} {way_on}") from error.__cause__
 
 
 @contextlib.contextmanager

@@ -2,16 +2,18 @@
 
 import json
 import textwrap
+from collections import defaultdict
 
 import msgspec
 
 from playlearn.adapters.atari import atari_games
-from playlearn.adapters.registry import SHORT_NAMES
+from playlearn.adapters.registry import BUILT_IN, SHORT_NAMES
 from playlearn.agents.registry import AGENTS
 from playlearn.core.errors import UserError
 from playlearn.core.settings import flatten
 from playlearn.runs.config import Settings
-from playlearn.runs.planning import PIXEL_DEFAULTS
+from playlearn.runs.layers import defaults
+from playlearn.runs.recipes import recipe_summaries
 
 
 def games_and_algorithms() -> str:
@@ -19,21 +21,30 @@ def games_and_algorithms() -> str:
         atari = "an Atari game, where NAME is one of: " + ", ".join(atari_games())
     except UserError as missing_extra:
         atari = str(missing_extra)
-    games = {short: f"short for {name}" for short, name in SHORT_NAMES.items()} | {
+    games = dict.fromkeys(BUILT_IN, "built in")
+    games |= {short: f"short for {name}" for short, name in SHORT_NAMES.items()} | {
+        "gym:ID": "a Gymnasium environment, such as gym:CartPole-v1 or gym:my_module:MyGame-v0",
         "path/to/game.toml": "a PyGame script; `playlearn inspect main.py` writes this file",
         "atari:NAME": atari,
     }
-    rows = [
+    algorithms = {name: ", ".join(agent.plays) + " actions" for name, agent in AGENTS.items()}
+    tables = {"Games": games, "Algorithms": algorithms, "Recipes": recipe_summaries()}
+    return "\n\n".join("\n".join([title, *_rows(rows)]) for title, rows in tables.items())
+
+
+def _rows(table: dict[str, str]) -> list[str]:
+    return [
         textwrap.fill(text, 96, initial_indent=f"  {name:<20}", subsequent_indent=" " * 22)
-        for name, text in games.items()
+        for name, text in table.items()
     ]
-    return "\n".join(["Games", *rows, "", "Algorithms", *(f"  {name}" for name in AGENTS)])
 
 
 def settings_and_defaults() -> str:
-    rows = []
-    for name, value in flatten(msgspec.to_builtins(Settings())).items():
-        default = "(unset)" if value is None else json.dumps(value)
-        pixels = f"  (pixels: {json.dumps(PIXEL_DEFAULTS[name])})" if name in PIXEL_DEFAULTS else ""
-        rows.append(f"{name:<26}{default}{pixels}")
-    return "\n".join(rows)
+    exceptions = defaultdict[str, str](str)
+    for key, value in defaults().items():
+        condition, _, name = key.partition(".")
+        exceptions[name] += f"  ({condition}: {json.dumps(value)})"
+    return "\n".join(
+        f"{name:<28}{'(unset)' if value is None else json.dumps(value)}{exceptions[name]}"
+        for name, value in flatten(msgspec.to_builtins(Settings())).items()
+    )

@@ -67,26 +67,47 @@ def record(screens: Iterator[Array], rate: float, path: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
+class Window:
+    """Shows screens until the person closes it."""
+
+    def __init__(self, title: str, *advice: str) -> None:
+        os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+        import pygame
+
+        from playlearn.adapters.desktop import open_desktop
+
+        open_desktop(*advice)
+        pygame.display.set_caption(title)
+        self.is_open, self._pace = True, pygame.time.Clock()
+
+    def show(self, screen: Array, rate: float = 0) -> None:
+        """With a `rate`, waits so as to show no more than that many a second."""
+        import pygame
+
+        if not self.is_open:
+            return
+        height, width, _ = screen.shape
+        zoom = max(1, _WINDOW_HEIGHT // height)
+        size = width * zoom, height * zoom
+        surface = pygame.display.get_surface() or pygame.display.set_mode(size)
+        frame = pygame.image.frombuffer(screen.data, (width, height), "RGB")
+        surface.blit(pygame.transform.scale(frame, surface.get_size()), (0, 0))
+        pygame.display.flip()
+        self._pace.tick(rate)
+        if any(event.type == pygame.QUIT for event in pygame.event.get()):
+            self.close()
+
+    def close(self) -> None:
+        import pygame
+
+        self.is_open = False
+        pygame.display.quit()
+
+
 def show(screens: Iterator[Array], rate: float, title: str) -> None:
     """Until the screens run out or the window is closed."""
-    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-    import pygame
-
-    from playlearn.adapters.desktop import open_desktop
-
-    open_desktop()
-    try:
-        pygame.display.set_caption(title)
-        window, pace = None, pygame.time.Clock()
+    with contextlib.closing(Window(title)) as window:
         for screen in screens:
-            height, width, _ = screen.shape
-            zoom = max(1, _WINDOW_HEIGHT // height)
-            window = window or pygame.display.set_mode((width * zoom, height * zoom))
-            frame = pygame.image.frombuffer(screen.data, (width, height), "RGB")
-            window.blit(pygame.transform.scale(frame, window.get_size()), (0, 0))
-            pygame.display.flip()
-            pace.tick(rate)
-            if any(event.type == pygame.QUIT for event in pygame.event.get()):
+            window.show(screen, rate)
+            if not window.is_open:
                 return
-    finally:
-        pygame.display.quit()

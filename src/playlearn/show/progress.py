@@ -2,12 +2,13 @@
 
 import contextlib
 import time
-from collections.abc import Generator
 
 from rich import progress as bars
 from rich.console import Console
 
-from playlearn.runs.records import Note, Progress, Run
+from playlearn.runs.records import Glimpse, Note, Progress, Run
+from playlearn.runs.training import Records
+from playlearn.show.displays import Window
 
 _PLAIN_LINE_SECONDS = 5.0
 
@@ -27,7 +28,7 @@ def describe(progress: Progress) -> str:
     return f"{progress.share:4.0%}  {progress.env_steps:,} steps  score {score}  {doing}"
 
 
-def follow(records: Generator[Progress | Note | Run, None, None], quiet: bool = False) -> Run:
+def follow(records: Records, quiet: bool = False, window: Window | None = None) -> Run:
     console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
     live = console.is_interactive or console.is_jupyter
     columns = bars.BarColumn(16), bars.TextColumn("{task.description}", markup=False)
@@ -41,6 +42,9 @@ def follow(records: Generator[Progress | Note | Run, None, None], quiet: bool = 
                 return record
             if isinstance(record, Note):
                 console.print(record.text)
+            elif isinstance(record, Glimpse):
+                assert window
+                window.show(record.screen)
             elif live:
                 bar.update(task, completed=record.share, description=describe(record), refresh=True)
             elif time.monotonic() - printed >= _PLAIN_LINE_SECONDS:

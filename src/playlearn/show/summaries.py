@@ -1,6 +1,5 @@
 """Results as the commands print them."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -75,8 +74,8 @@ def check_summary(check: Check, picture: Path) -> str:
 
 def check_values(check: Check, picture: Path) -> dict[str, Any]:
     return {name: answer for name, (answer, _, _) in _questions(check).items()} | {
-        "idle": asdict(check.idle),
-        "random": asdict(check.random),
+        "idle": check.idle.to_json(),
+        "random": check.random.to_json(),
         "steps_per_second": check.steps_per_second,
         "obs": check.scouting.sight.obs,
         "crashes": [crash.traceback for crash in check.crashes],

@@ -2,8 +2,9 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from playlearn.adapters.crashes import Crash
 from playlearn.core.errors import UserError
@@ -26,12 +27,13 @@ def watch(
     seed: int,
     seconds: float | None,
     crash: int | None,
+    options: Mapping[str, Any],
 ) -> list[str]:
     """Returns lines that say how it went."""
     if video:
         check_output_path(video)
     policy = load_policy(run)
-    source = find_trained_game(policy.config.game, game_name)
+    source = find_trained_game(policy.config.game, game_name, options)
     chosen = None if crash is None else _find_crash(RunFolder(run), crash)
     # A game with a process of its own opens its own window there.
     own_window = source.isolated and not video

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from playlearn.core.game import Array
+from playlearn.core.game import Array, Features
 from playlearn.core.objects import Objects, no_objects
 from playlearn.vision.patches import Screen, commonest_colours
 from playlearn.vision.settings import VisionSettings
@@ -12,7 +12,7 @@ from playlearn.vision.sight import Sight
 from playlearn.vision.survey import survey
 from playlearn.vision.views import PatchView
 
-Wish = Literal["auto", "objects", "pixels"]
+Wish = Literal["auto", "objects", "pixels", "features"]
 
 BACKGROUND_STEPS = 500
 OBJECT_STEPS = 1200
@@ -29,9 +29,15 @@ def wander(action: int, actions: int, rng: np.random.Generator) -> int:
 class Calibration:
     """Feed it screens or object lists, each with the action that led to it, until it is `ready`."""
 
-    def __init__(self, settings: VisionSettings, screen_shape: tuple[int, ...], wish: Wish) -> None:
+    def __init__(
+        self,
+        settings: VisionSettings,
+        screen_shape: tuple[int, ...],
+        wish: Wish,
+        features: Features | None = None,
+    ) -> None:
         self._settings, self._screen_shape, self._wish = settings, screen_shape, wish
-        self._box = settings.box(screen_shape)
+        self._features = features
         self._screens: list[Screen] = []
         self._screens_seen = 0
         self._view: PatchView | None = None
@@ -41,13 +47,15 @@ class Calibration:
 
     @property
     def ready(self) -> bool:
-        return self._wish == "pixels" or len(self._objects) >= OBJECT_STEPS
+        return self._wish in ("pixels", "features") or len(self._objects) >= OBJECT_STEPS
 
     def add_objects(self, objects: Objects, action: int) -> None:
         self._objects.append(objects.copy())
         self._actions.append(action)
 
     def add_screen(self, screen: Screen, action: int, starting: bool) -> None:
+        if self.ready:
+            return
         if self._view:
             self._view.see(screen, self._patches, starting)
             self.add_objects(self._patches, action)
@@ -57,16 +65,23 @@ class Calibration:
             self._screens.append(screen.copy())
         self._screens_seen += 1
         if self._screens_seen == BACKGROUND_STEPS:
-            self._view = PatchView(commonest_colours(np.stack(self._screens)), self._box)
+            self._view = PatchView(
+                commonest_colours(np.stack(self._screens)), self._settings.box(self._screen_shape)
+            )
             self._screens.clear()
 
     def choose(self) -> tuple[Sight, str]:
         """The sight, and what stands against using objects, if anything."""
+        if self._features:
+            return Sight(self._settings, features=self._features), ""
         pixels = Sight(self._settings, self._screen_shape)
         if self._wish == "pixels":
             return pixels, ""
         layout, kinds, obstacle = survey(
-            np.stack(self._objects), np.array(self._actions), self._box, self._settings
+            np.stack(self._objects),
+            np.array(self._actions),
+            self._settings.box(self._screen_shape),
+            self._settings,
         )
         if obstacle and self._wish == "auto":
             return pixels, obstacle

@@ -50,3 +50,47 @@ def shrink(
                 pooled = max(pooled, columns[x]) if brightest else pooled + columns[x]
             pixels = 1 if brightest else (last - first) * (stop - start)
             frame[cell_y, cell_x] = np.float32(pooled) / np.float32(256 * pixels) + 0.5
+
+
+@njit(cache=True)
+def pick(
+    screen: NDArray[np.uint8], box: Box, weights: tuple[int, int, int], frame: NDArray[np.uint8]
+) -> None:
+    """Like `shrink`, but taking only the first pixel of each cell."""
+    left, top, width, height = box
+    rows = screen.reshape(screen.shape[0], -1)
+    frame_height, frame_width = frame.shape
+    starts = (3 * (left + np.arange(frame_width) * width // frame_width)).astype(np.uint32)
+    one, two = np.uint32(1), np.uint32(2)
+    for cell_y in range(frame_height):
+        row, cells = rows[top + cell_y * height // frame_height], frame[cell_y]
+        for cell_x in range(frame_width):
+            at = starts[cell_x]
+            level = weights[0] * row[at] + weights[1] * row[at + one] + weights[2] * row[at + two]
+            cells[cell_x] = (level + 128) >> 8
+
+
+@njit(cache=True)
+def recolour(frame: NDArray[np.uint8], blank: NDArray[np.uint8], binary: bool) -> None:
+    """Set the `blank` levels to 0 and, if `binary`, all that are still lit to 255."""
+    levels = frame.reshape(-1)
+    for level in blank:
+        for index in range(len(levels)):
+            levels[index] *= levels[index] != level
+    for index in range(len(levels) * binary):
+        levels[index] = 255 * (levels[index] != 0)
+
+
+@njit(cache=True)
+def half_change(
+    frames: NDArray[np.uint8], copies: NDArray[np.int64], last: NDArray[np.uint8]
+) -> NDArray[np.int8]:
+    """Half of how `frames[copies]` differ from `last[copies]`, which they then replace."""
+    changes = np.empty((len(copies), *frames.shape[1:]), np.int8)
+    for row, copy in enumerate(copies):
+        new, old, change = frames[copy].ravel(), last[copy].reshape(-1), changes[row].reshape(-1)
+        for index in range(len(new)):
+            gain = np.int16(new[index]) - np.int16(old[index])
+            change[index] = (gain + (gain < 0)) >> 1
+            old[index] = new[index]
+    return changes

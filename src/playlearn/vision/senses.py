@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from playlearn.core.controls import Controls
 from playlearn.core.game import Array, State, Step
 from playlearn.core.objects import COLUMNS, X, Y
+from playlearn.vision.frames import half_change
 from playlearn.vision.sight import REMEMBERED_ACTIONS, Sight
 from playlearn.vision.slots import fill_slots
 
@@ -17,9 +19,9 @@ class Senses:
     With `learn`, kinds that the survey missed are added to the sight's table.
     """
 
-    def __init__(self, sight: Sight, actions: int, copies: int, learn: bool = False) -> None:
+    def __init__(self, sight: Sight, controls: Controls, copies: int, learn: bool = False) -> None:
         self.sight = sight
-        self._spec = sight.spec(actions)
+        self._spec = sight.spec(controls)
         self._learn = learn
         self._everyone = np.arange(copies)
         self.obs = np.zeros((copies, *self._spec.shape), self._spec.dtype)
@@ -37,21 +39,28 @@ class Senses:
         return self.obs[..., : layout.features] if layout else self.obs
 
     def start(self, seen: Array) -> Array:
-        """Begin an episode in every copy. `seen` is object lists or small frames."""
-        self.obs = self._begin(seen, self._everyone)
+        """Begin an episode in every copy. `seen` is features, object lists or small frames."""
+        self.obs = (
+            seen[:, None].copy() if self.sight.features else self._begin(seen, self._everyone)
+        )
         return self.obs
 
-    def follow(self, seen: Array, actions: NDArray[np.int64]) -> Array:
+    def follow(self, seen: Array, actions: Array) -> Array:
         """Take in what every copy shows after `actions`, within an episode."""
+        if self.sight.features:
+            return self.start(seen)
         self.obs = self._continue(seen, self._everyone, actions)
         return self.obs
 
-    def advance(self, step: Step, actions: NDArray[np.int64]) -> Step:
+    def advance(self, step: Step, actions: Array) -> Step:
         """`step` with its observations encoded, in arrays of their own."""
         ended = step.ended
         if not ended.any():
             obs = self.follow(step.obs, actions)
             return step._replace(obs=obs, final_obs=obs)
+        if self.sight.features:
+            final_obs = np.where(ended[:, None], step.final_obs, step.obs)[:, None]
+            return step._replace(obs=self.start(step.obs), final_obs=final_obs)
         over, playing = np.flatnonzero(ended), np.flatnonzero(~ended)
         final_obs = np.empty_like(self.obs)
         final_obs[playing] = self._continue(step.obs, playing, actions)
@@ -70,11 +79,11 @@ class Senses:
         self._last[copies] = seen[copies]
         return np.repeat(self._frames(seen, copies), self._spec.shape[0], axis=1)
 
-    def _continue(self, seen: Array, copies: Copies, actions: NDArray[np.int64]) -> Array:
+    def _continue(self, seen: Array, copies: Copies, actions: Array) -> Array:
         if not self.sight.layout:
             return np.concatenate([self.obs[copies, 1:], self._frames(seen, copies)], axis=1)
         obs = self._slots(seen, copies)
-        count = self._spec.actions
+        count = self._spec.controls.count
         obs[:, 0, -REMEMBERED_ACTIONS * count : -count] = self.obs[
             copies, 0, (1 - REMEMBERED_ACTIONS) * count :
         ]
@@ -88,11 +97,8 @@ class Senses:
         return rows[:, None]
 
     def _frames(self, seen: Array, copies: Copies) -> Array:
-        frames: Array = seen[copies]
-        if self.sight.settings.difference:
-            change = frames.astype(np.int16) - self._last[copies]
-            self._last[copies] = frames
-            frames = (change / 2).astype(np.int8)
+        differ = self.sight.settings.difference
+        frames: Array = half_change(seen, copies, self._last) if differ else seen[copies]
         return frames[:, None]
 
     def state_dict(self) -> State:

@@ -15,11 +15,14 @@ class VisionSettings(Section, frozen=True):
     # Pixels
     size: tuple[Size, Size] = (84, 84)
     channel: Literal["grey", "red", "green", "blue"] = "grey"
-    pooling: Literal["area", "max"] = "area"
+    pooling: Literal["area", "max", "sample"] = "area"
+    blank: tuple[Annotated[int, Meta(ge=0, le=255)], ...] = ()
+    binary: bool = False
     difference: bool = False
     stack: Annotated[int, Meta(ge=1, le=32)] = 4
 
     # Objects
+    from_picture: bool = False
     slots: Annotated[int, Meta(ge=1, le=256)] = 20
     slots_per_kind: Annotated[int, Meta(ge=1, le=64)] = 4
     spare_slots: Annotated[int, Meta(ge=0, le=256)] = 6

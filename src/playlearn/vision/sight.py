@@ -6,7 +6,8 @@ from typing import Literal, Self
 import msgspec
 import numpy as np
 
-from playlearn.core.game import Spec, State
+from playlearn.core.controls import Controls
+from playlearn.core.game import Features, Spec, State
 from playlearn.vision.kinds import KEY, SLOT_COUNT, UNKNOWN, USUAL_HEIGHT, USUAL_WIDTH, Kinds, fits
 from playlearn.vision.patches import Screen
 from playlearn.vision.settings import VisionSettings
@@ -18,38 +19,52 @@ REMEMBERED_ACTIONS = 2
 
 @dataclass(frozen=True)
 class Sight:
-    """With no `layout` the agent sees pixels. With no `background` the game lists its objects."""
+    """The agent sees `features`, objects in a `layout`, or else pixels.
+
+    With no `background` the game lists its objects.
+    """
 
     settings: VisionSettings
-    screen_shape: tuple[int, ...]
+    screen_shape: tuple[int, ...] = ()
     layout: Layout | None = None
     kinds: Kinds | None = None
     background: Screen | None = None
+    features: Features | None = None
 
     @property
-    def obs(self) -> Literal["objects", "pixels"]:
+    def obs(self) -> Literal["objects", "pixels", "features"]:
+        if self.features:
+            return "features"
         return "pixels" if self.layout is None else "objects"
 
     @property
     def view(self) -> View | None:
         """How a screen is reduced, or None if the screen is not needed."""
+        if self.features:
+            return None
         box = self.settings.box(self.screen_shape)
         if self.layout is None:
             return FrameView(self.settings, box)
         return None if self.background is None else PatchView(self.background, box)
 
-    def spec(self, actions: int) -> Spec:
-        """The network's input: a stack of frames, or one row of slots and recent actions."""
+    def spec(self, controls: Controls) -> Spec:
+        """The network's input: a stack of frames, or a row of features or of slots and actions."""
+        if features := self.features:
+            return Spec((1, features.size), features.dtype, controls, features.picture)
         if self.layout is not None:
-            return Spec((1, self.layout.features + REMEMBERED_ACTIONS * actions), "int8", actions)
+            remembered = REMEMBERED_ACTIONS * controls.count
+            return Spec((1, self.layout.features + remembered), "int8", controls)
         width, height = self.settings.size
         dtype = "int8" if self.settings.difference else "uint8"
-        return Spec((self.settings.stack, height, width), dtype, actions)
+        return Spec((self.settings.stack, height, width), dtype, controls)
 
     def describe(self) -> str:
+        if self.features:
+            cnn = ", with a CNN for the picture among them" if self.features.picture else ""
+            return f"features ({self.features.size:,} numbers{cnn})"
         if self.layout is None or self.kinds is None:
             width, height = self.settings.size
-            return f"pixels ({self.settings.stack} frames of {width} x {height}, with a CNN)"
+            return f"pixels ({self.settings.stack} x {width} x {height})"
         placed = self.kinds[:, SLOT_COUNT] > 0
         avatar = "no avatar"
         if self.layout.avatar_kind != UNKNOWN:
@@ -68,6 +83,7 @@ class Sight:
             "layout": self.layout,
             "kinds": self.kinds,
             "background": self.background,
+            "features": self.features,
         }
 
     @classmethod
@@ -79,4 +95,5 @@ class Sight:
             raise ValueError("the background does not fit the screen")
         if layout and not fits(kinds, layout.own_slots):
             raise ValueError("the kinds do not fit the slots")
-        return cls(settings, shape, layout, kinds, background)
+        features = msgspec.convert(state.get("features"), Features | None)
+        return cls(settings, shape, layout, kinds, background, features)

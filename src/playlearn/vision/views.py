@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from playlearn.core.game import Array
+import numpy as np
+
+from playlearn.core.game import Array, State
 from playlearn.core.objects import COLUMNS, MAX_OBJECTS, Box, no_objects
-from playlearn.vision.frames import CHANNEL_WEIGHTS, shrink
+from playlearn.vision.frames import CHANNEL_WEIGHTS, pick, recolour, shrink
 from playlearn.vision.patches import Screen, find_patches
 from playlearn.vision.settings import VisionSettings
 from playlearn.vision.tracking import track
@@ -30,6 +32,12 @@ class PatchView:
         find_patches(screen, self.background, self._box, out)
         self._really_seen = track(out, self._previous, self._really_seen, self._reach)
 
+    def state_dict(self) -> State:
+        return {"previous": self._previous, "really_seen": self._really_seen}
+
+    def load_state_dict(self, state: State) -> None:
+        self._previous, self._really_seen = state["previous"], state["really_seen"]
+
 
 @dataclass(frozen=True)
 class FrameView:
@@ -45,8 +53,21 @@ class FrameView:
         return height, width
 
     def see(self, screen: Screen, out: Array, starting: bool) -> None:
-        weights = CHANNEL_WEIGHTS[self.settings.channel]
-        shrink(screen, self.box, weights, self.settings.pooling == "max", out)
+        settings = self.settings
+        weights = CHANNEL_WEIGHTS[settings.channel]
+        # Where a cell is one pixel, every pooling is the same.
+        if settings.pooling == "sample" or self.box[2:] == settings.size:
+            pick(screen, self.box, weights, out)
+        else:
+            shrink(screen, self.box, weights, settings.pooling == "max", out)
+        if settings.blank or settings.binary:
+            recolour(out, np.array(settings.blank, np.uint8), settings.binary)
+
+    def state_dict(self) -> State:
+        return {"remembers": False}
+
+    def load_state_dict(self, state: State) -> None:
+        """A frame depends on nothing before it."""
 
 
 View = PatchView | FrameView

@@ -6,7 +6,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from playlearn.adapters.contract import Needs, Outcome
+from playlearn.adapters.contract import Copy, Needs, Outcome
 from playlearn.adapters.scripts.assets import MissingAssetError
 from playlearn.adapters.scripts.config import GameConfig
 from playlearn.adapters.scripts.expressions import reads_text, watches_calls
@@ -17,7 +17,7 @@ from playlearn.core.errors import UserError
 from playlearn.core.objects import Objects
 
 
-class ScriptCopy:
+class ScriptCopy(Copy):
     def __init__(self, config: GameConfig, needs: Needs) -> None:
         self._config = config
         self._lister = ObjectLister() if needs.objects else None

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from playlearn.adapters.contract import Copy, Needs
+from playlearn.adapters.contract import Copy, Needs, Source
 from playlearn.adapters.scripts.config import GameConfig, read_config
 from playlearn.core.errors import UserError
 
@@ -13,7 +13,7 @@ DECISIONS_PER_SECOND = 15.0
 
 
 @dataclass(frozen=True)
-class ScriptSource:
+class ScriptSource(Source):
     config: GameConfig
 
     isolated = True

@@ -1,0 +1,40 @@
+"""A policy at the controls of some copies of a game."""
+
+import numpy as np
+
+from playlearn.core.game import Array, Step
+from playlearn.runs.policy import Policy
+from playlearn.runs.stalls import StallGuard
+from playlearn.vision.senses import Senses
+
+
+class Pilot:
+    """Each method takes in what the copies show and returns the game's own action for each."""
+
+    def __init__(self, policy: Policy, copies: int) -> None:
+        config, controls = policy.config, policy.config.controls
+        self._policy, self._for_game = policy, config.for_game()
+        self._senses = Senses(policy.sight, controls, copies)
+        self._choices = controls.zeros(copies)
+        guarded = config.unstall and controls.kind == "discrete"
+        self._guard = StallGuard(controls.count, copies) if guarded else None
+
+    def start(self, seen: Array) -> Array:
+        self._senses.start(seen)
+        return self._choose(np.ones(len(seen), bool))
+
+    def follow(self, seen: Array) -> Array:
+        """Within an episode."""
+        self._senses.follow(seen, self._choices)
+        return self._choose(np.zeros(len(seen), bool))
+
+    def advance(self, step: Step) -> Array:
+        self._senses.advance(step, self._choices)
+        return self._choose(step.ended)
+
+    def _choose(self, starting: Array) -> Array:
+        self._choices = self._policy.choose(self._senses.obs)
+        if self._guard:
+            self._guard.forget(starting)
+            self._choices = self._guard.vet(self._senses.scene, self._choices)
+        return self._for_game(self._choices)
