@@ -19,7 +19,6 @@ class Arcade(Protocol):
     Options: ClassVar[type[Section]]
     actions: ClassVar[tuple[str, ...]]
     idle_action: ClassVar[int]
-    feature_count: ClassVar[int]
     picture_shape: ClassVar[tuple[int, int, int]]
     view_shape: ClassVar[tuple[int, int, int]]
     frames_per_second: ClassVar[int]
@@ -28,6 +27,7 @@ class Arcade(Protocol):
     state: Array
     """One record for each copy, its random generator included. A copy of it is a snapshot."""
     frames_per_step: int
+    feature_count: int
 
     def __init__(self, options: Any, copies: int) -> None: ...
 
