@@ -19,7 +19,7 @@ Edges = tuple[int, int, int, int]
 @njit(cache=True, nogil=True)
 def blank(pictures: NDArray[np.uint8], copy: int) -> NDArray[np.uint8]:
     """The picture of `copy`, flat and painted black."""
-    picture = pictures[copy].reshape(SIDE * SIDE * 3)
+    picture: NDArray[np.uint8] = pictures[copy].reshape(SIDE * SIDE * 3)
     for place in range(len(picture)):
         picture[place] = 0
     return picture

@@ -27,7 +27,7 @@ class Asteroids:
     idle_action: ClassVar[int] = rules.STAY
     picture_shape: ClassVar[tuple[int, int, int]] = PICTURE_SHAPE
     view_shape: ClassVar[tuple[int, int, int]] = (rules.WINDOW_HEIGHT, rules.WINDOW_WIDTH, 3)
-    frames_per_second: ClassVar[int] = 100
+    frames_per_second: ClassVar[int] = rules.FRAMES_PER_SECOND
     won_by_surviving: ClassVar[bool] = False
 
     def __init__(self, options: AsteroidsOptions, copies: int) -> None:
@@ -62,7 +62,7 @@ class Asteroids:
     def painter(self) -> Callable[[int], NDArray[np.uint8]]:
         from playlearn.games.asteroids.view import View
 
-        view = View()
+        view = View(asteroid_speed=rules.PACES[self.options.difficulty][2])
         return lambda copy: view.paint(self.state[copy])
 
     def action_for(self, held: Collection[str]) -> int:
