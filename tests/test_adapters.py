@@ -13,12 +13,13 @@ from playlearn.adapters.contract import Needs
 from playlearn.adapters.registry import find_game
 from playlearn.adapters.worker import Worker
 from playlearn.core.errors import RunError, UserError
-from playlearn.core.game import REST
 
 
 def trace(game, steps, seed=0):
     rng = np.random.default_rng(seed)
-    played = (game.step(rng.integers(game.spec.actions, size=game.copies)) for _ in range(steps))
+    played = (
+        game.step(rng.integers(game.spec.controls.count, size=game.copies)) for _ in range(steps)
+    )
     return [(s.obs.tobytes(), s.reward.tolist(), s.ended.tolist()) for s in played]
 
 
@@ -39,7 +40,8 @@ def test_an_episode_restarts_in_the_same_step_and_keeps_its_last_screen():
     with Batch(ToySource("catch"), Needs(), copies=3) as game:
         first = game.start([5, 6, 7]).copy()
         for _ in range(110):
-            outcome, step = twin.step(1), game.step(np.array([1, REST, 2]))
+            game.send(np.array([1, 0, 2]), playing=np.array([True, False, True]))
+            outcome, step = twin.step(1), game.receive()
             assert step.terminated.tolist() == [outcome.terminated, False, outcome.terminated]
         assert outcome.terminated
         assert np.array_equal(step.final_obs[0], twin.screen())

@@ -5,19 +5,20 @@ from hypothesis import strategies as st
 
 from playlearn.agents.priorities import empty_tree, find_row, set_priorities
 from playlearn.agents.replay import Replay
+from playlearn.core.controls import Controls
 from playlearn.core.game import Step
 from playlearn.vision.senses import Senses
 from playlearn.vision.settings import VisionSettings
 from playlearn.vision.sight import Sight
 
-COPIES = 2
+COPIES, FIVE = 2, Controls((5,))
 SIGHT = Sight(VisionSettings(size=(1, 1), stack=3), (9, 9, 3))
 EVENTS = st.sampled_from(["step", "step", "step", "death", "limit", "life"])
 
 
 def fill(replay, events):
     """Plays numbered frames. Returns each copy's transitions exactly as the policy saw them."""
-    senses, frames = Senses(SIGHT, 5, COPIES), iter(range(1, 256))
+    senses, frames = Senses(SIGHT, FIVE, COPIES), iter(range(1, 256))
     shown = np.zeros((COPIES, 1, 1), np.uint8)
     shown[:, 0, 0] = next(frames), next(frames)
     replay.begin(obs := senses.start(shown))
@@ -46,7 +47,7 @@ def fill(replay, events):
     st.sampled_from([0.0, 0.6]),
 )
 def test_samples_match_a_slow_loop_over_what_the_policy_saw(events, steps, capacity, priority):
-    replay = Replay(SIGHT.spec(5), COPIES, capacity, priority)
+    replay = Replay(SIGHT.spec(FIVE), COPIES, capacity, priority)
     expected = {}
     for log in fill(replay, events):
         for start, (obs, action, *_) in enumerate(log):
@@ -67,14 +68,14 @@ def test_samples_match_a_slow_loop_over_what_the_policy_saw(events, steps, capac
 
 
 def test_each_frame_is_stored_once_as_bytes():
-    replay = Replay(SIGHT.spec(5), COPIES, 100)
+    replay = Replay(SIGHT.spec(FIVE), COPIES, 100)
     fill(replay, [("step", "step")] * 10)
     assert replay.frames.nbytes == 100
     assert replay.frames[: replay.written].ravel().tolist() == list(range(1, 23))
 
 
 def test_draws_follow_priorities_and_weights_undo_them():
-    replay = Replay(SIGHT.spec(5), COPIES, 100, priority=0.5)
+    replay = Replay(SIGHT.spec(FIVE), COPIES, 100, priority=0.5)
     fill(replay, [("step", "step")] * 2)
     replay.reprioritise(np.arange(4), np.array([1, -4, 9, 16]))
     rows = replay.sample(20_000, 1, 0.9, np.random.default_rng(0)).row

@@ -4,6 +4,7 @@ from test_vision import listed
 from toy_games import ToySource
 
 from playlearn.adapters.scout import scout
+from playlearn.core.controls import Controls
 from playlearn.core.game import Step
 from playlearn.vision.kinds import SLOT_COUNT, USUAL_WIDTH, find_kind
 from playlearn.vision.senses import Senses
@@ -12,6 +13,7 @@ from playlearn.vision.sight import Sight
 from playlearn.vision.slots import AVATAR_FEATURES, SLOT_FEATURES
 from playlearn.vision.survey import survey
 
+THREE = Controls((3,))
 AVATAR, ROCK, LATE = 1, 2, 3
 SETTINGS = VisionSettings(spare_slots=4, shared_slots=1)
 
@@ -36,14 +38,14 @@ def slots(senses, *rows):
 
 def test_slots_fill_nearest_first_and_overflow_into_the_shared_ones(sight):
     rocks = ([ROCK, x, 50, 4, 4] for x in (90, 40, 70, 0))
-    filled = slots(Senses(sight, 3, 1), *rocks)
+    filled = slots(Senses(sight, THREE, 1), *rocks)
     assert filled[:, 0].tolist() == [127, 127, 0, 0, 0, 0, 127]
     assert filled[[0, 1, 6], 1].tolist() == [-13, 25, 51]
 
 
 def test_a_slot_by_hand(sight):
     # near = 6 and speed = 2. It is 20 left and 6 up, and will pass 4 below in 5 steps.
-    filled = slots(Senses(sight, 3, 1), [ROCK, 30, 44, 4, 6, 4, 2])
+    filled = slots(Senses(sight, THREE, 1), [ROCK, 30, 44, 4, 6, 4, 2])
     place, edges = [1, -0.2, -0.06], [-22 / 28, -18 / 24, -9 / 15, -3 / 9]
     shares = [*place, *edges, 4 / 6, 2 / 4, 4 / 10, -8 / 14, 4 / (4 + 436 / 92)]
     assert filled[0] == pytest.approx(127 * np.array(shares), abs=0.51)
@@ -51,7 +53,7 @@ def test_a_slot_by_hand(sight):
 
 def test_a_course_is_followed_through_a_rebound(sight):
     # It would cross x = 50 at y = 144, so it rebounds from y = 100 and passes at 56.
-    assert slots(Senses(sight, 3, 1), [ROCK, 30, 84, 4, 4, 2, 6])[0, 9] == round(127 * 6 / 12)
+    assert slots(Senses(sight, THREE, 1), [ROCK, 30, 84, 4, 4, 2, 6])[0, 9] == round(127 * 6 / 12)
 
 
 def test_a_jumper_is_the_avatar_although_it_cannot_steer_in_the_air():
@@ -67,7 +69,7 @@ def test_a_jumper_is_the_avatar_although_it_cannot_steer_in_the_air():
 def test_a_kind_that_appears_late_gets_its_own_slot_but_only_in_training(sight):
     late = [LATE, 60, 50, 4, 4, 1, 0]
     frozen = sight.frozen()
-    training, playing = Senses(sight, 3, 1, learn=True), Senses(frozen, 3, 1)
+    training, playing = Senses(sight, THREE, 1, learn=True), Senses(frozen, THREE, 1)
     assert slots(training, late)[:, 0].nonzero()[0].tolist() == [6]
     for _ in range(200):
         trained, played = slots(training, late), slots(playing, late)
@@ -76,7 +78,7 @@ def test_a_kind_that_appears_late_gets_its_own_slot_but_only_in_training(sight):
 
 
 def test_scenery_cannot_use_up_the_spare_slots(sight):
-    senses = Senses(sight, 3, 1, learn=True)
+    senses = Senses(sight, THREE, 1, learn=True)
     for _ in range(1100):
         slots(senses, *([kind, 20, 20, 4, 4] for kind in range(10, 30)))
     for _ in range(200):
@@ -100,7 +102,7 @@ def test_sizes_split_a_colour_only_when_they_are_seen_together():
 
 
 def test_the_last_actions_are_remembered_within_an_episode(sight):
-    senses, seen = Senses(sight, 3, 1), no_rows()
+    senses, seen = Senses(sight, THREE, 1), no_rows()
     senses.start(seen)
     senses.follow(seen, np.array([2]))
     yes = np.ones(1, bool)
@@ -114,7 +116,9 @@ def no_rows():
 
 
 def test_a_frame_difference_starts_at_zero_and_keeps_its_sign():
-    senses = Senses(Sight(VisionSettings(size=(2, 1), stack=2, difference=True), (9, 9, 3)), 2, 1)
+    senses = Senses(
+        Sight(VisionSettings(size=(2, 1), stack=2, difference=True), (9, 9, 3)), THREE, 1
+    )
     senses.start(np.array([[[255, 0]]], np.uint8))
     obs = senses.follow(np.array([[[0, 255]]], np.uint8), np.zeros(1, int))
     assert obs.tolist() == [[[[0, 0]], [[-127, 127]]]]

@@ -10,8 +10,8 @@ from safetensors.numpy import load_file
 from toy_games import ToySource, play
 
 import playlearn
-from playlearn.runs.judge import Judge
-from playlearn.runs.planning import describe_game, layer_settings
+from playlearn.runs.judge import Judge, Moment
+from playlearn.runs.planning import plan
 from playlearn.runs.scores import Scores
 
 pytestmark = pytest.mark.usefixtures("toys")
@@ -73,9 +73,9 @@ def test_a_time_budget_counts_from_the_given_start(tmp_path):
 
 
 def test_the_best_policy_is_kept_unless_its_lead_could_be_luck():
-    judge = Judge(describe_game(ToySource("catch"), layer_settings("objects")))
+    judge = Judge(plan(ToySource("catch"), {}).config)
     for name, scores, kept in [("a", [9, 11], "a"), ("b", [1, 3], "a"), ("c", [8, 10], "c")]:
-        judge.weigh(name, Scores(np.mean(scores), scores, [1, 1], 0), 0, 0)
+        judge.weigh(name, Scores(np.mean(scores), scores, [1, 1], 0), Moment())
         assert judge.best == kept
 
 
@@ -104,7 +104,7 @@ def test_crashes_are_listed_and_can_be_seen_again(command):
 
 
 def test_games_cut_off_by_the_clock_do_not_reach_a_target():
-    judge = Judge(describe_game(ToySource("catch"), layer_settings("objects", {"target": -5})))
+    judge = Judge(plan(ToySource("catch"), {"target": -5}).config)
     for hurried in (True, False):
-        judge.weigh("policy", Scores(-3, [-3], [9], 1), 0, 0, hurried)
-        assert judge.on_target != hurried
+        judge.weigh("policy", Scores(-3, [-3], [9], 1), Moment(), hurried)
+        assert judge.satisfied != hurried

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playlearn.adapters.contract import Outcome
+from playlearn.adapters.contract import Copy, Outcome, Source
 
 SIDE = 48
 BALLS = 10
 QUICK = {"dqn.warmup": 200, "dqn.batch": 64, "dqn.steps_per_update": 16, "net.hidden": [32, 32]}
 
 
-class Catch:
+class Catch(Copy):
     """A game is ten balls. Random play catches about a quarter of them."""
 
     def __init__(self, quirk=""):
@@ -53,10 +53,9 @@ class Catch:
 
 
 @dataclass(frozen=True)
-class ToySource:
-    title: str
+class ToySource(Source):
+    title: str = ""
     actions = ("stay", "left", "right")
-    isolated = has_objects = False
     decisions_per_second = 15.0
 
     @property

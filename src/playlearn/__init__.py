@@ -1,6 +1,7 @@
 """Point it at a game and it learns to play in minutes on an ordinary CPU."""
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
 from playlearn.core.errors import PlaylearnError, RunError, UserError
@@ -22,6 +23,10 @@ __all__ = [
     "resume",
     "train",
 ]
+
+# Importing Gymnasium only for this would slow every command's start.
+if "gymnasium" in sys.modules:
+    importlib.import_module("playlearn.envs")
 
 
 def __getattr__(name: str) -> Any:

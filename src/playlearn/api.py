@@ -1,6 +1,7 @@
 """The Python interface. The commands call the same functions."""
 
 import contextlib
+import importlib
 import os
 import time
 from pathlib import Path
@@ -27,6 +28,8 @@ from playlearn.runs.scores import Scores
 from playlearn.runs.training import resume_run, start_run
 from playlearn.show.displays import Window
 from playlearn.show.progress import follow
+
+importlib.import_module("playlearn.envs")
 
 __all__ = ["Learner", "Player", "Run", "Scores", "evaluate", "load", "make", "resume", "train"]
 

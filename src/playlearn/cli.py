@@ -26,10 +26,14 @@ Game = Annotated[
     str, Parameter(help="asteroids, platformer, pong, atari:NAME, gym:ID, or a game.toml.")
 ]
 RunPath = Annotated[Path, Parameter(help="A run folder.")]
+Trained = Annotated[
+    Path, Parameter(help="A run folder, or asteroids, platformer or pong for the shipped player.")
+]
 Changes = Annotated[
     list[str] | None,
     Parameter(consume_multiple=True, help="KEY=VALUE. `playlearn list --settings` shows the keys."),
 ]
+Options = Annotated[list[str] | None, Parameter(consume_multiple=True, help="game.NAME=VALUE.")]
 Moved = Annotated[str | None, Parameter(help="Where the game is now, if it has moved.")]
 Json = Annotated[bool, Parameter(help="Print one JSON object.")]
 
@@ -87,17 +91,17 @@ def train(
 
 
 @app.command(sort_key=1)
-def resume(run: RunPath, /) -> None:
+def resume(run: RunPath, /, *, game: Moved = None) -> None:
     """Continue a stopped run from its last checkpoint."""
     from playlearn import api
     from playlearn.show.summaries import run_summary
 
-    print(run_summary(api.resume(run, started=_STARTED)))
+    print(run_summary(api.resume(run, game=game, started=_STARTED)))
 
 
 @app.command(name="eval", sort_key=2)
 def evaluate(
-    run: RunPath,
+    run: Trained,
     /,
     *,
     game: Moved = None,
@@ -120,7 +124,7 @@ def evaluate(
 
 @app.command(sort_key=3)
 def watch(
-    run: RunPath,
+    run: Trained,
     /,
     *,
     video: Path | None = None,
@@ -129,9 +133,7 @@ def watch(
     seconds: Annotated[float | None, Parameter(validator=validators.Number(gt=0, lte=1e9))] = None,
     seed: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 0,
     crash: int | None = None,
-    set: Annotated[
-        list[str] | None, Parameter(consume_multiple=True, help="game.NAME=VALUE.")
-    ] = None,
+    set: Options = None,
 ) -> None:
     """See a trained player in a window, or record it.
 
@@ -151,6 +153,27 @@ def watch(
 
 
 @app.command(sort_key=4)
+def play(
+    game: Game,
+    /,
+    *,
+    seed: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
+    set: Options = None,
+) -> None:
+    """Play a game yourself.
+
+    Args:
+        seed: Chooses the games. By default they differ each time.
+    """
+    from playlearn.adapters.registry import find_game
+    from playlearn.core.wishes import only_game_options
+    from playlearn.show import play
+
+    for line in play.play(find_game(game, only_game_options(set)), seed):
+        print(line, flush=True)
+
+
+@app.command(sort_key=5)
 def inspect(script: Annotated[Path, Parameter(help="The file that starts the game.")], /) -> None:
     """Play a PyGame script briefly and write a game.toml beside it."""
     from playlearn.adapters.scripts.inspection import inspect_script
@@ -163,7 +186,7 @@ def inspect(script: Annotated[Path, Parameter(help="The file that starts the gam
     print(f"Wrote {inspection.path}\nNext:  {command('check', inspection.path)}")
 
 
-@app.command(sort_key=5)
+@app.command(sort_key=6)
 def check(
     game: Game,
     /,
@@ -196,7 +219,7 @@ def check(
     write_atomically(picture, side_by_side(found.screen, found.seen, found.scouting.sight))
 
 
-@app.command(name="list", sort_key=6)
+@app.command(name="list", sort_key=7)
 def list_all(*, settings: bool = False) -> None:
     """List the games, algorithms and recipes.
 

@@ -5,17 +5,25 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import gymnasium
+
 from playlearn.adapters.atari import atari_games, find_atari
+from playlearn.adapters.builtin import ArcadeSource
 from playlearn.adapters.contract import Source
 from playlearn.adapters.gym.source import find_gym, from_function
 from playlearn.adapters.scripts.source import load_source
 from playlearn.core.errors import UserError, unknown
+from playlearn.games.asteroids import Asteroids
+from playlearn.games.platformer import Platformer
 
 GameArgument = str | os.PathLike[str] | Callable[[], Any]
 """A game's name or path, or a function that returns a Gymnasium environment."""
 
 SCHEMES: dict[str, Callable[[str], Source]] = {"atari": find_atari, "gym": find_gym}
-BUILT_IN: dict[str, Callable[[], Source]] = {}
+BUILT_IN: dict[str, Source] = {
+    "asteroids": ArcadeSource("asteroids", Asteroids, seen_as="auto"),
+    "platformer": ArcadeSource("platformer", Platformer, seen_as="features"),
+}
 SHORT_NAMES = {"pong": "atari:Pong"}
 
 
@@ -34,15 +42,13 @@ def find_game(game: GameArgument, options: Mapping[str, Any] | None = None) -> S
 
 def _by_name(name: str) -> Source:
     if name.lower() in BUILT_IN:
-        return BUILT_IN[name.lower()]()
+        return BUILT_IN[name.lower()]
     scheme, _, rest = SHORT_NAMES.get(name.lower(), name).partition(":")
     if rest and scheme.lower() in SCHEMES:
         return SCHEMES[scheme.lower()](rest)
     path = Path(name).expanduser()
     if path.suffix.lower() in (".toml", ".py", ".pyw") or path.is_dir():
         return load_source(path)
-    import gymnasium
-
     try:
         prefixed = {title: f"atari:{title}" for title in atari_games()}
     except UserError:

@@ -1,1 +1,3 @@
 """The built-in games, with rules apart from drawing."""
+
+NAMES = ("asteroids", "platformer")

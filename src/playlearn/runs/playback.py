@@ -19,11 +19,17 @@ from playlearn.runs.policy import Policy
 from playlearn.runs.scores import Scores
 from playlearn.runs.seeds import Purpose, stream
 
+_PLAYERS = Path(__file__).parent.parent / "players"
 _CHANGEABLE = ("seed", "workers", "eval.final_episodes")
 
 
 def load_policy(path: Path) -> Policy:
-    """From a run folder, or from a policy file itself."""
+    """From a run folder, a policy file, or the name of a game whose player is in the package."""
+    shipped = _PLAYERS / f"{str(path).lower()}.safetensors"
+    # A folder that merely has a game's name, such as the user's own source, is no run.
+    is_run = path.is_file() or RunFolder(path).policy.exists() or RunFolder(path).config.exists()
+    if not is_run and len(path.parts) == 1 and shipped.exists():
+        return Policy.load(shipped)
     if not path.exists():
         raise UserError(f"There is no run at {path}. `playlearn train` makes one.")
     return Policy.load(RunFolder(path).policy if path.is_dir() else path)

@@ -1,9 +1,10 @@
 """Where screens go for a person to see: a video file or a window."""
 
 import contextlib
+import math
 import os
 from collections.abc import Collection, Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from playlearn.core.errors import RunError, UserError
@@ -12,6 +13,9 @@ from playlearn.runs.storage import PARTIAL
 
 _LEAST_HEIGHT = 400
 _WINDOW_HEIGHT = 640
+_KEYS = ("left", "right", "up", "down", "space", "escape", *"0123456789")
+# Viewers slow down a GIF that asks for more.
+_FASTEST_GIF = 30
 # A palette for each frame keeps memory flat, however long the game.
 VIDEO_FORMATS = {
     ".gif": (
@@ -38,6 +42,8 @@ def record(screens: Iterator[Array], rate: float, path: Path) -> None:
     suffix = path.suffix.lower()
     codec, pixels, filters = VIDEO_FORMATS[suffix]
     zoom = -(-_LEAST_HEIGHT // height)
+    if suffix == ".gif" and (stride := math.ceil(rate / _FASTEST_GIF)) > 1:
+        screens, rate = islice(screens, stride - 1, None, stride), rate / stride
     partial = path.resolve().with_name(path.name + PARTIAL)
     writer = imageio_ffmpeg.write_frames(
         str(partial),
@@ -94,8 +100,19 @@ class Window:
         surface.blit(pygame.transform.scale(frame, surface.get_size()), (0, 0))
         pygame.display.flip()
         self._pace.tick(rate)
-        if any(event.type == pygame.QUIT for event in pygame.event.get()):
+        if (
+            any(event.type == pygame.QUIT for event in pygame.event.get())
+            or "escape" in self.held()
+        ):
             self.close()
+
+    def held(self) -> set[str]:
+        """The names of the keys that are down, of those that games use, and "mouse"."""
+        import pygame
+
+        pressed = pygame.key.get_pressed()
+        keys = {name for name in _KEYS if pressed[pygame.key.key_code(name)]}
+        return keys | {"mouse"} if pygame.mouse.get_pressed()[0] else keys
 
     def close(self) -> None:
         import pygame
