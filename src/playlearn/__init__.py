@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING, Any
 from playlearn.core.errors import PlaylearnError, RunError, UserError
 
 if TYPE_CHECKING:
-    from playlearn.api import Learner, Player, Run, Scores, evaluate, load, make, resume, train
+    from playlearn.api import (
+        Learner,
+        Player,
+        Run,
+        Scores,
+        evaluate,
+        load,
+        make,
+        resume,
+        train,
+        watch,
+    )
 
 __all__ = [
     "Learner",
@@ -22,6 +33,7 @@ __all__ = [
     "make",
     "resume",
     "train",
+    "watch",
 ]
 
 # Importing Gymnasium only for this would slow every command's start.

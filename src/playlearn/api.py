@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import math
 import os
 import time
 from pathlib import Path
@@ -15,7 +16,7 @@ from playlearn.adapters.gym.source import GymSource
 from playlearn.adapters.registry import GameArgument, find_game
 from playlearn.core.errors import UserError, unknown
 from playlearn.core.settings import change
-from playlearn.core.wishes import Changes, gather_wishes
+from playlearn.core.wishes import Changes, gather_wishes, only_game_options
 from playlearn.runs.arenas import needs_of, open_arena, require_screen
 from playlearn.runs.config import Settings
 from playlearn.runs.learner import Learner
@@ -28,10 +29,22 @@ from playlearn.runs.scores import Scores
 from playlearn.runs.training import resume_run, start_run
 from playlearn.show.displays import Window
 from playlearn.show.progress import follow
+from playlearn.show.watch import watch_run
 
 importlib.import_module("playlearn.envs")
 
-__all__ = ["Learner", "Player", "Run", "Scores", "evaluate", "load", "make", "resume", "train"]
+__all__ = [
+    "Learner",
+    "Player",
+    "Run",
+    "Scores",
+    "evaluate",
+    "load",
+    "make",
+    "resume",
+    "train",
+    "watch",
+]
 
 PathLike = str | os.PathLike[str]
 
@@ -105,6 +118,24 @@ def evaluate(
     policy = load(run).policy
     wishes, options = gather_wishes(set, seed=seed, **{"eval.final_episodes": episodes})
     return score_policy(policy, find_trained_game(policy.config.game, game, options), wishes)
+
+
+def watch(
+    run: PathLike,
+    *,
+    video: PathLike | None = None,
+    game: GameArgument | None = None,
+    episodes: int = 1,
+    seconds: float | None = None,
+    seed: int = 0,
+    crash: int | None = None,
+    set: Changes = None,
+) -> list[str]:
+    """Show play in a window, or write it to a .gif or .mp4. Returns lines that say how it went."""
+    if episodes < 1 or seed < 0 or not (seconds is None or 0 < seconds < math.inf):
+        raise UserError("episodes and seconds must be above 0, and seed at least 0.")
+    file, options = None if video is None else Path(video).expanduser(), only_game_options(set)
+    return watch_run(Path(run).expanduser(), game, file, episodes, seed, seconds, crash, options)
 
 
 def make(

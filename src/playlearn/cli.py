@@ -144,12 +144,19 @@ def watch(
         seed: Chooses the games.
         crash: Replay this crash, as numbered at the end of training.
     """
-    from playlearn.core.wishes import only_game_options
-    from playlearn.show import watch
+    from playlearn import api
 
-    options = only_game_options(set)
-    for line in watch.watch(run, game, video, episodes, seed, seconds, crash, options):
-        print(line)
+    lines = api.watch(
+        run,
+        video=video,
+        game=game,
+        episodes=episodes,
+        seconds=seconds,
+        seed=seed,
+        crash=crash,
+        set=set,
+    )
+    print(*lines, sep="\n")
 
 
 @app.command(sort_key=4)

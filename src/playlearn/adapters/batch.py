@@ -116,7 +116,7 @@ class Batch(Arena):
 
     def _require_finite(self, what: str, rows: Array) -> None:
         # Object lists are our own work, and large.
-        if rows.ndim <= 2 and not np.isfinite(rows).all():
+        if rows.ndim <= 2 and np.count_nonzero(np.isfinite(rows)) < rows.size:
             place = np.argwhere(~np.isfinite(rows))[0]
             copy, steps = place[0], len(self._histories[place[0]])
             raise RunError(

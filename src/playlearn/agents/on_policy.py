@@ -99,8 +99,8 @@ class OnPolicy(Agent):
     def _assess(self, inputs: Tensor, action: Tensor, returns: Tensor) -> tuple[Tensor, Tensor]:
         """The log of each action's chance, and the critic's loss less the entropy's bonus."""
         settings = self._shared
-        features = self.policy.encoder.forward(inputs, self._bfloat16)
-        log_chance, entropy = self.policy.judge(self.policy.head.forward(features), action)
+        features = self.policy.encode(inputs, self._bfloat16)
+        log_chance, entropy = self.policy.judge(self.policy.read(features), action)
         self._note(entropy=entropy.item())
         loss = -settings.entropy_weight * (entropy if settings.entropy_weight else entropy.detach())
         if (values := self._values(inputs, features)) is not None:
@@ -115,7 +115,7 @@ class OnPolicy(Agent):
     def _values(self, inputs: Tensor, features: Tensor | None = None) -> Tensor | None:
         if isinstance(self._critic, nn.Linear):
             if features is None:
-                features = self.policy.encoder.forward(inputs, self._bfloat16)
+                features = self.policy.encode(inputs, self._bfloat16)
             return self._critic.forward(features).squeeze(1)
         return self._critic and self._critic.forward(inputs, self._bfloat16)  # type: ignore[return-value]
 

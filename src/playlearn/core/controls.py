@@ -52,6 +52,6 @@ class Controls(NamedTuple):
         if self.dials:
             if not np.abs(actions).max() <= 1:
                 raise UserError(f"Actions must be from -1 to 1, not {actions.tolist()}.")
-        elif (actions.astype(np.uint64) >= self.choices).any():
+        elif np.count_nonzero(actions.astype(np.uint64) >= np.array(self.choices, np.uint64)):
             highest = ", ".join(str(size - 1) for size in self.choices)
             raise UserError(f"Actions must be from 0 to {highest}, not {actions.tolist()}.")

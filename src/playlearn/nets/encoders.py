@@ -1,6 +1,8 @@
 """Encoders turn a batch of observations into `width` features each."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -39,6 +41,7 @@ class Encoder(nn.Module):
         self.convolutions = nn.Sequential(*layers).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         inputs = self._numbers + outputs + extra
         self.dense = nn.Sequential(*_dense(inputs, settings, self._scale, first=not layers))
+        self._operations = [as_function(layer) for layer in self.dense]
 
     def forward(self, obs: Tensor, bfloat16: bool = False, extra: Tensor | None = None) -> Tensor:
         """Always float32: the heads need more precision than bfloat16 has."""
@@ -58,18 +61,29 @@ class Encoder(nn.Module):
             rows = self._scaled(rows, dtype)
         if extra is not None:
             rows = torch.cat([rows, extra], 1)
-        # Calling each layer's `forward` skips hooks, which cost as much as a small layer does.
-        for layer in self.dense:
-            rows = layer.forward(rows)
+        for operation in self._operations:
+            rows = operation(rows)
         return rows
 
     def _scaled(self, values: Tensor, dtype: torch.dtype) -> Tensor:
         return values.to(dtype).mul_(self._scale) if self._scale else values
 
 
+def as_function(layer: nn.Module) -> Callable[[Tensor], Tensor]:
+    """`layer` without a module's hooks and look-ups, which take longer than a small layer does."""
+    if isinstance(layer, nn.Linear):
+        return partial(nn.functional.linear, weight=layer.weight, bias=layer.bias)
+    if isinstance(layer, nn.LayerNorm):
+        shape = layer.normalized_shape
+        return partial(
+            torch.layer_norm, normalized_shape=shape, weight=layer.weight, bias=layer.bias
+        )
+    return torch.relu_ if isinstance(layer, nn.ReLU) else layer
+
+
 def linear(inputs: int, outputs: int, settings: NetSettings, first: bool = False) -> nn.Linear:
     layer = nn.Linear(inputs, outputs, _has_bias(settings, first))
-    _initialise(layer.weight, settings)
+    _initialise(layer, settings)
     return layer
 
 
@@ -77,9 +91,13 @@ def _has_bias(settings: NetSettings, first: bool) -> bool:
     return settings.bias == "all" or (settings.bias == "not first" and not first)
 
 
-def _initialise(weight: Tensor, settings: NetSettings) -> None:
+def _initialise(layer: nn.Linear | nn.Conv2d, settings: NetSettings) -> None:
     if settings.init == "normal":
-        nn.init.normal_(weight, std=weight[0].numel() ** -0.5)
+        nn.init.normal_(layer.weight, std=layer.weight[0].numel() ** -0.5)
+    elif settings.init == "wide":
+        nn.init.trunc_normal_(layer.weight, 0.01, 0.1, -0.19, 0.21)
+        if layer.bias is not None:
+            nn.init.constant_(layer.bias, -0.001)
 
 
 def _activation(settings: NetSettings) -> nn.Module:
@@ -96,7 +114,7 @@ def _convolutions(shape: tuple[int, ...], settings: NetSettings) -> tuple[list[n
                 f"{width} x {height} values to read. Use fewer layers or a larger vision.size."
             )
         layer = nn.Conv2d(channels, filters, kernel, stride, bias=_has_bias(settings, number == 1))
-        _initialise(layer.weight, settings)
+        _initialise(layer, settings)
         layers += [layer, _activation(settings)]
         channels = filters
         height, width = (height - kernel) // stride + 1, (width - kernel) // stride + 1

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from playlearn.core.controls import Controls
 from playlearn.core.game import Array, Spec
-from playlearn.nets.encoders import Encoder, linear
+from playlearn.nets.encoders import Encoder, as_function, linear
 from playlearn.nets.settings import NetSettings
 
 _IMPOSSIBLE = -1e9
@@ -28,9 +28,10 @@ class Headed(nn.Module):
                 self.head.weight.mul_(0.1)
             if settings.bias != "none":
                 self.head.bias.zero_()
+        self.encode, self.read = self.encoder.forward, as_function(self.head)
 
     def outputs(self, obs: Tensor, bfloat16: bool = False, extra: Tensor | None = None) -> Tensor:
-        return self.head.forward(self.encoder.forward(obs, bfloat16, extra))
+        return self.read(self.encode(obs, bfloat16, extra))
 
 
 class Playing(Headed, ABC):
@@ -127,16 +128,20 @@ class Categorical(Chances):
         super().__init__(spec, settings, outputs)
         self._places, self._floors = places, floors
         self._plain = floors.size == outputs
+        self._binary = set(spec.controls.choices) == {2}
 
     def logits(self, outputs: Tensor) -> Tensor:
         """[batch, choices, options]. Choices with fewer options are padded with impossible ones."""
         if self._plain:
             return outputs.view(-1, *self._places.shape)
-        places, floors = torch.from_numpy(self._places), torch.from_numpy(self._floors)
-        return torch.where(places < 0, floors, outputs[:, places])
+        places = torch.from_numpy(self._places.ravel() + 1)
+        picked = nn.functional.pad(outputs, (1, 0)).index_select(1, places)
+        return picked.view(-1, *self._places.shape) + torch.from_numpy(self._floors)
 
     def best(self, obs: Tensor) -> Tensor:
-        return self.logits(self.outputs(obs)).argmax(2).reshape(-1, *self._controls.shape)
+        outputs = self.outputs(obs)
+        best = (outputs < 0).long() if self._binary else self.logits(outputs).argmax(2)
+        return best.view(-1, *self._controls.shape)
 
     def sample(self, outputs: Array, rng: np.random.Generator) -> Array:
         shares = rng.random((len(outputs), len(self._places)))

@@ -20,7 +20,7 @@ class NetSettings(Section, frozen=True):
     leak: Share = 0.0
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.0
     bias: Literal["all", "none", "not first"] = "all"
-    init: Literal["uniform", "normal"] = "uniform"
+    init: Literal["uniform", "normal", "wide"] = "uniform"
     sparse: bool = False
 
     # Features only.

@@ -2,8 +2,10 @@
 
 import dataclasses
 import math
+import sys
 from typing import NamedTuple
 
+from playlearn.agents.optimiser import between
 from playlearn.core.game import State
 from playlearn.runs.config import Config
 from playlearn.runs.policy import Policy
@@ -15,7 +17,8 @@ _INTERVAL = 0.1
 _INTERVAL_OF_NOTES = 0.02
 # Training steps between evaluations for each step that the last one took.
 _PATIENCE = 16
-_STEPS_BEFORE_TARGET = 1000
+_STEPS_BEFORE_TARGET = 2000
+_FAR_GAP, _NEAR_GAP = 1.5, 0.4
 
 
 class Moment(NamedTuple):
@@ -34,6 +37,8 @@ class Judge:
         self.last = Moment()
         self._last_cost = 0
         self._last_told = -1.0
+        self._last_score: float | None = None
+        self._lowest = sys.float_info.max
 
     @property
     def episodes(self) -> int:
@@ -49,17 +54,25 @@ class Judge:
         if self._in_trials(now):
             return now.updates > self.last.updates and now.updates % settings.trial_updates == 0
         if self._config.target is not None:
-            # This gap wastes least: evaluating more often costs more than stopping sooner saves.
+            if now.updates == self.last.updates or now.env_steps < _STEPS_BEFORE_TARGET:
+                return False
+            # This gap balances the cost of evaluating against the cost of stopping late.
             gap = math.sqrt(self._last_cost * now.env_steps)
-            if self._reaches_target(training_score):
-                gap = min(gap, 2 * self._last_cost)
-            ready = now.updates > self.last.updates and now.env_steps >= _STEPS_BEFORE_TARGET
-            return ready and waited >= gap
+            return waited >= gap * between(_FAR_GAP, _NEAR_GAP, self._nearness(training_score))
         rested = waited >= _PATIENCE * self._last_cost
         # One is due at the end in any case.
         gained = now.progress - self.last.progress
         in_season = _FIRST <= now.progress <= 1 - _INTERVAL / 2 and gained >= _INTERVAL
         return settings.periodic and rested and in_season
+
+    def _nearness(self, training_score: float | None) -> float:
+        """How much of the way from the lowest score to the target training has come, up to 1."""
+        scores = [score for score in (training_score, self._last_score) if score is not None]
+        target = self._config.target
+        self._lowest = min([self._lowest, *scores])
+        if target is None or self._lowest >= target:
+            return 1.0
+        return min(1.0, (max(scores) - self._lowest) / (target - self._lowest))
 
     def would_stop(self, scores: Scores) -> bool:
         return self._reaches_target(scores.mean)
@@ -71,7 +84,7 @@ class Judge:
         Games that were `hurried`, cut off by the clock, cannot show that a target is reached.
         """
         self.count += 1
-        self.last, self._last_cost = now, sum(scores.lengths)
+        self.last, self._last_cost, self._last_score = now, sum(scores.lengths), scores.mean
         passed = self._in_trials(now) and scores.win_rate == 1
         self.satisfied = not hurried and (passed or self._reaches_target(scores.mean))
         kept = self.satisfied or not (self.best_scores and _beats(self.best_scores, scores))
@@ -99,6 +112,7 @@ class Judge:
             "best_scores": self.best_scores and dataclasses.asdict(self.best_scores),
             "last": self.last,
             "rest": [self.satisfied, self.count, self._last_cost, self._last_told],
+            "scores": [self._last_score, self._lowest],
         }
 
     def load_state_dict(self, state: State) -> None:
@@ -106,6 +120,7 @@ class Judge:
         self.best_scores = state["best_scores"] and Scores(**state["best_scores"])
         self.last = Moment(*state["last"])
         self.satisfied, self.count, self._last_cost, self._last_told = state["rest"]
+        self._last_score, self._lowest = state["scores"]
 
 
 def _beats(one: Scores, other: Scores) -> bool:

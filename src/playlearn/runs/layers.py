@@ -47,9 +47,9 @@ def _merged(facts: set[str], layers: tuple[Layer, ...]) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     for layer in (defaults(), *layers):
         values = dict(_applicable(layer, facts))
-        # A budget on the clock takes the place of an earlier one in steps.
-        if values.get("seconds") is not None:
-            merged.pop("steps", None)
+        # One kind of budget takes the place of an earlier one of the other kind.
+        if values.get("seconds") or values.get("steps"):
+            merged |= {"seconds": None, "steps": None}
         merged |= values
     return merged
 

@@ -1,7 +1,6 @@
 """The one training loop."""
 
 import math
-import statistics
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -118,11 +117,14 @@ class Trainer:
         if judge.best is None or judge.last.env_steps < tally.env_steps:
             yield from self._select()
         assert judge.best is not None
-        self._activity = "final games"
-        seed = stream(self._config.seed, Purpose.FINAL_SCORE)
-        deadline = self._deadline(self._end_of_budget, *_WRAP_UP_TIME)
-        episodes = self._config.eval.final_episodes
-        scores = yield from evaluate(judge.best, self._trials, episodes, seed, Cutoff(deadline))
+        scores = judge.best_scores
+        # The games that confirmed a target were as many as the final ones, and as new.
+        if not (scores and judge.satisfied and judge.would_stop(scores)):
+            self._activity = "final games"
+            seed = stream(self._config.seed, Purpose.FINAL_SCORE)
+            cutoff = Cutoff(self._deadline(self._end_of_budget, *_WRAP_UP_TIME))
+            episodes = self._config.eval.final_episodes
+            scores = yield from evaluate(judge.best, self._trials, episodes, seed, cutoff)
         yield Run(self._folder.path, scores, tally.env_steps, self._seconds, judge.satisfied)
 
     def _step(self, progress: float) -> None:
@@ -212,7 +214,7 @@ class Trainer:
     @property
     def _recent_score(self) -> float | None:
         recent = self._tally.recent_scores
-        return statistics.fmean(recent) if recent else None
+        return sum(recent) / len(recent) if recent else None
 
     def _report(self, seconds: float, steps: float, gained: float) -> Progress:
         progress = self._progress

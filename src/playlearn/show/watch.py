@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from playlearn.adapters.crashes import Crash
+from playlearn.adapters.registry import GameArgument
 from playlearn.core.errors import UserError
 from playlearn.nets.runtime import computing
 from playlearn.runs.arenas import shown_game
@@ -19,9 +20,9 @@ from playlearn.runs.seeds import Purpose, stream
 from playlearn.show.displays import check_output_path, record, show
 
 
-def watch(
+def watch_run(
     run: Path,
-    game_name: str | None,
+    game_name: GameArgument | None,
     video: Path | None,
     episodes: int,
     seed: int,

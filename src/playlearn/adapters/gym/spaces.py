@@ -92,8 +92,20 @@ class Observations(msgspec.Struct, frozen=True, dict=True):
         alone = len(self.parts) == 1 and not part.path and part.kind == "bytes picture"
         return alone and part.shape[2:] in ((), (1,), (3,))
 
+    @functools.cached_property
+    def _vector(self) -> tuple[int, ...] | None:
+        """The shape, if observations are already rows of numbers."""
+        shape = (self.features.size,)
+        return shape if self.parts == (Part((), shape),) else None
+
     def to_features(self, observation: Any) -> Array:
         """Raises ValueError, TypeError or LookupError if it does not fit."""
+        if (
+            self._vector
+            and isinstance(observation, np.ndarray)
+            and observation.shape == self._vector
+        ):
+            return observation
         if len(self.parts) == 1:
             return self.parts[0].values(observation)
         return np.concatenate([part.values(observation) for part in self.parts])
