@@ -1,0 +1,1 @@
+"""Slingshot: a physics game with the rules of Science Birds."""
