@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playlearn.adapters.batch import Batch
+from playlearn.adapters.arena import Arena
 from playlearn.adapters.contract import Source
 from playlearn.adapters.crashes import Crash
 from playlearn.core.errors import UserError
@@ -19,11 +19,17 @@ from playlearn.runs.policy import Policy
 from playlearn.runs.scores import Scores
 from playlearn.runs.seeds import Purpose, stream
 
+_PLAYERS = Path(__file__).parent.parent / "players"
 _CHANGEABLE = ("seed", "workers", "eval.final_episodes")
 
 
 def load_policy(path: Path) -> Policy:
-    """From a run folder, or from a policy file itself."""
+    """From a run folder, a policy file, or the name of a game whose player is in the package."""
+    shipped = _PLAYERS / f"{str(path).lower()}.safetensors"
+    # A folder that merely has a game's name, such as the user's own source, is no run.
+    is_run = path.is_file() or RunFolder(path).policy.exists() or RunFolder(path).config.exists()
+    if not is_run and len(path.parts) == 1 and shipped.exists():
+        return Policy.load(shipped)
     if not path.exists():
         raise UserError(f"There is no run at {path}. `playlearn train` makes one.")
     return Policy.load(RunFolder(path).policy if path.is_dir() else path)
@@ -35,14 +41,15 @@ def score_policy(policy: Policy, source: Source, changes: Mapping[str, Any]) -> 
     for name in changes:
         if name not in _CHANGEABLE:
             raise UserError(
-                f"{name} was fixed by training. Only {', '.join(_CHANGEABLE)} can change."
+                f"{name} was fixed by training. Only the game's options, "
+                f"{', '.join(_CHANGEABLE)} can change."
             )
     episodes = config.eval.final_episodes
     with trial_games(source, config, policy.sight, episodes) as games, computing(1):
         return finish(evaluate(policy, games, episodes, stream(config.seed, Purpose.EVALUATION)))
 
 
-def reenact(crash: Crash, source: Source, game: Batch) -> Work[Crash | None]:
+def reenact(crash: Crash, source: Source, game: Arena) -> Work[Crash | None]:
     """Press the keys that led to `crash`. Returns the crash that follows, if any."""
     if unknown := set(crash.actions) - set(source.actions):
         raise UserError(f"The crash used keys that {source.name} no longer has: {sorted(unknown)}.")
