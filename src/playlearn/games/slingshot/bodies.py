@@ -12,10 +12,16 @@ from playlearn.games.slingshot.scene import Piece
 _ROLLING_RESISTANCE = 0.02
 _FAR = 1e6
 _BIRDS_PASS_EACH_OTHER = pymunk.ShapeFilter(group=1)
+_FIXED = pymunk.ShapeFilter(categories=1)
+
+LOOSE_SHAPES = pymunk.ShapeFilter(mask=pymunk.ShapeFilter.ALL_MASKS() ^ _FIXED.categories)
+"""For queries that pass over platforms and the ground."""
 
 
 def fixed_shape(piece: Piece, anchor: pymunk.Body, skin: float) -> pymunk.Shape:
-    return _with_friction(pymunk.Poly(anchor, piece.outline(), radius=skin), piece.kind)
+    shape = pymunk.Poly(anchor, piece.outline(), radius=skin)
+    shape.filter = _FIXED
+    return _with_friction(shape, piece.kind)
 
 
 def moving_parts(

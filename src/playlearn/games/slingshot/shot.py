@@ -1,6 +1,7 @@
 """One shot, from the release until everything is at rest."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import pymunk
@@ -15,10 +16,12 @@ _TAP_DISTANCE = 2.0
 _BLUE_TURNS = tuple(math.radians(degrees) for degrees in (15, 5, -5))
 _YELLOW_IMPULSE, _WHITE_IMPULSE, _EGG_IMPULSE = 4.0, 10.0, 6.0
 _FUSE_SECONDS = 0.6
-_BIRD_TICKS, _MOST_TICKS = 1000, 1250
-_TICKS_BETWEEN_CHECKS = 10
+_BIRD_SECONDS, _MOST_SECONDS = 20.0, 25.0
+_CHECK_SECONDS = 0.2
 # Pymunk does not sweep fast bodies, so a tick is split until a bird moves less than its radius.
-_LONGEST_STRIDE = 0.12
+_LONGEST_STRIDE = 0.15
+# Most of a shot is the slow end of a collapse, which can take two ticks at a step.
+_CALM_SPEED = 3.0
 
 
 class Moment(NamedTuple):
@@ -37,52 +40,76 @@ class Shot:
     def __init__(self, scene: Scene, pull: Pull) -> None:
         self.over = False
         self._scene, self._pull, self._bird = scene, pull, scene.birds[0]
-        self._free_ticks, self._leaves = free_flight(scene, pull)
-        self._ticks = 0
-        self._tap_tick = _MOST_TICKS
+        free_ticks, self._leaves = free_flight(scene, pull)
+        self._free_seconds = free_ticks * TICK
+        self._seconds = self._shown_seconds = 0.0
+        self._tap_seconds = pull.tap_seconds if self._may_tap_at(pull.tap_seconds) else math.inf
+        self._tapped = self._tap_seconds < math.inf
         self._world: World | None = None
+        self._steps: Iterator[float] | None = None
         self._trail: list[Point] = []
-        if self._may_tap_at(pull.tap_seconds):
-            self._tap_tick = round(pull.tap_seconds / TICK)
 
     def tap(self) -> None:
         """Tap now, as a person does. Only the first tap that is not too early counts."""
-        if self._tap_tick == _MOST_TICKS and self._may_tap_at(self._ticks * TICK):
-            self._tap_tick = self._ticks
+        if not self._tapped and self._may_tap_at(self._seconds):
+            self._tap_seconds, self._tapped = self._seconds, True
 
     def finish(self) -> Scene:
         """The scene that the shot leaves."""
-        self._ticks = max(self._ticks, min(self._free_ticks, self._tap_tick))
-        while not self.over:
-            self._tick()
+        self._run_until(math.inf)
         scene = self._scene_now()
         bonus = scene.rules.unused_bird_points * len(scene.birds) if scene.won else 0
         return scene._replace(score=scene.score + bonus)
 
-    def advance(self, ticks: int) -> Moment:
+    def advance(self, seconds: float) -> Moment:
         """Go on a little. Once the shot is over, the moment's scene is the one `finish` gives."""
-        for _ in range(ticks):
-            if not self.over:
-                self._tick()
-        world, seconds = self._world, self._ticks * TICK
+        self._shown_seconds += seconds
+        self._run_until(self._shown_seconds)
+        world = self._world
         flying = tuple(bird.now() for bird in world.birds) if world else (self._bird_in_flight(),)
         if not world or (world.birds and world.birds[0].struck_at == math.inf):
             self._trail.append((flying[0].x, flying[0].y))
         bursts = tuple(world.bursts) if world else ()
         scene, flying = (self.finish(), ()) if self.over else (self._scene_now(), flying)
-        return Moment(scene, flying, tuple(self._trail), bursts, seconds)
+        return Moment(scene, flying, tuple(self._trail), bursts, self._seconds)
 
-    def _tick(self) -> None:
-        if self._world is None and self._ticks >= min(self._free_ticks, self._tap_tick):
-            if self._leaves and self._ticks >= self._free_ticks:
-                self.over = True
+    def _run_until(self, seconds: float) -> None:
+        if self._steps is None:
+            # Until the bird is tapped or near something, its arc is known and nothing else moves.
+            handover = min(self._free_seconds, self._tap_seconds)
+            self._seconds = min(seconds, handover)
+            self.over = self._leaves and self._seconds == self._free_seconds
+            if self.over or seconds < handover:
                 return
-            self._world = World(self._scene, self._ticks * TICK)
-            velocity = self._pull.velocity(self._ticks * TICK)
-            self._world.add(self._bird_in_flight()).body.velocity = velocity
-        if self._world is not None:
-            self._simulate(self._world)
-        self._ticks += 1
+            self._world = World(self._scene, handover)
+            bird = self._world.add(self._bird_in_flight())
+            bird.body.velocity = self._pull.velocity(handover)
+            self._steps = self._simulate(self._world, bird)
+        for self._seconds in self._steps:
+            if self._seconds >= seconds:
+                return
+        self.over = True
+
+    def _simulate(self, world: World, bird: Thing) -> Iterator[float]:
+        """Yields the time after each step."""
+        exploded = False
+        while world.seconds < _MOST_SECONDS:
+            if world.seconds >= min(self._tap_seconds, _fuse_end(world)):
+                self._tap_seconds, exploded = math.inf, True
+                if bird in world.birds:
+                    _use_ability(world, bird, self._scene.rules.egg)
+            if not exploded and world.is_slower_than(_CALM_SPEED):
+                step = 2 * TICK
+            else:
+                speed = max((math.hypot(*each.body.velocity) for each in world.birds), default=0)
+                step = TICK / (1 + int(speed * TICK / _LONGEST_STRIDE))
+            check = min(world.seconds + _CHECK_SECONDS - step / 2, _fuse_end(world))
+            exploded = False
+            while not exploded and world.seconds < check and world.seconds < self._tap_seconds:
+                exploded = world.step(step)
+                yield world.seconds
+            if _wind_down(world):
+                return
 
     def _scene_now(self) -> Scene:
         scene = self._scene._replace(birds=self._scene.birds[1:])
@@ -91,35 +118,30 @@ class Shot:
         return scene._replace(pieces=self._world.pieces(), score=scene.score + self._world.points)
 
     def _bird_in_flight(self) -> Piece:
-        return Piece(self._bird, *self._pull.position(self._scene.pivot, self._ticks * TICK))
+        return Piece(self._bird, *self._pull.position(self._scene.pivot, self._seconds))
 
     def _may_tap_at(self, seconds: float) -> bool:
         flown = math.hypot(*self._pull.position((0, 0), seconds))
         return self._bird.category is not Category.RED_BIRD and flown >= _TAP_DISTANCE
 
-    def _simulate(self, world: World) -> None:
-        if self._ticks == self._tap_tick and world.birds:
-            _use_ability(world, world.birds[0], self._scene.rules.egg)
-        speed = 0.0
-        for bird in tuple(world.birds):
-            speed = max(speed, math.hypot(*bird.body.velocity))
-            if bird.kind.blast:
-                fuse = _FUSE_SECONDS if bird.kind.category is Category.BLACK_BIRD else 0.0
-                if world.seconds >= bird.struck_at + fuse:
-                    world.destroy(bird)
-        world.tick(1 + int(speed * TICK / _LONGEST_STRIDE))
-        if self._ticks % _TICKS_BETWEEN_CHECKS == 0:
-            self._check_rest(world)
 
-    def _check_rest(self, world: World) -> None:
-        still = world.sweep()
-        self.over = (still and not world.birds) or self._ticks >= _MOST_TICKS
-        # What leans on a bird falls when it goes, so the shot lasts until the next check.
-        for bird in tuple(world.birds):
-            if self._ticks >= _BIRD_TICKS or (
-                still and not bird.kind.blast and world.is_spent(bird)
-            ):
-                world.destroy(bird)
+def _fuse_end(world: World) -> float:
+    lit = world.birds and world.birds[0].kind.category is Category.BLACK_BIRD
+    return world.birds[0].struck_at + _FUSE_SECONDS if lit else math.inf
+
+
+def _wind_down(world: World) -> bool:
+    """Take away the birds that are done. Returns whether the shot is over."""
+    still = world.is_still()
+    if still and not world.birds:
+        return True
+    world.clear_outside()
+    # What leans on a bird falls when it goes, so the shot lasts until the next check.
+    for bird in tuple(world.birds):
+        spent = still and not bird.kind.blast and world.is_spent(bird)
+        if spent or world.seconds > _BIRD_SECONDS:
+            world.destroy(bird)
+    return False
 
 
 def _use_ability(world: World, bird: Thing, egg: Kind) -> None:
@@ -147,9 +169,8 @@ def shoot(scene: Scene, pull: Pull) -> Scene:
 def settle(scene: Scene) -> Scene:
     """The scene once its pieces have come to rest unharmed, as at the start of a level."""
     world = World(scene, settling=True)
-    for _ in range(_MOST_TICKS // _TICKS_BETWEEN_CHECKS):
-        for _ in range(_TICKS_BETWEEN_CHECKS):
-            world.tick()
-        if world.sweep():
-            break
+    while not world.is_still() and world.seconds < _MOST_SECONDS:
+        for _ in range(round(_CHECK_SECONDS / TICK)):
+            world.step(TICK)
+        world.clear_outside()
     return scene._replace(pieces=world.pieces())

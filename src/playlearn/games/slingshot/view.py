@@ -9,7 +9,6 @@ import pygame
 from numpy.typing import NDArray
 
 from playlearn.games.slingshot.aim import Pull
-from playlearn.games.slingshot.flight import TICK
 from playlearn.games.slingshot.kinds import BIRDS, GRAVITY, Category, Kind, Point
 from playlearn.games.slingshot.landscape import paint_distance, paint_turf
 from playlearn.games.slingshot.scene import GROUND_Y, Piece, Scene
@@ -19,7 +18,6 @@ from playlearn.games.slingshot.world import Burst
 
 SIZE = 960, 540
 FRAMES_PER_SECOND = 25
-TICKS_PER_FRAME = round(1 / (FRAMES_PER_SECOND * TICK))
 
 _LEAST_WIDTH, _MOST_WIDTH = 19.0, 40.0
 _BEHIND_SLING, _GROUND_SHARE = 3.6, 0.1
@@ -80,7 +78,7 @@ class View:
             yield _rgb(self.paint(Moment(scene), Pull(pull.back * share, pull.down * share)))
         shot = Shot(scene, pull)
         while not shot.over:
-            moment = shot.advance(TICKS_PER_FRAME)
+            moment = shot.advance(1 / FRAMES_PER_SECOND)
             yield _rgb(self.paint(moment))
         for frame in range(_PAUSE_FRAMES * (1 + moment.scene.over)):
             later = moment._replace(seconds=moment.seconds + frame / FRAMES_PER_SECOND)

@@ -8,7 +8,7 @@ from playlearn.games.slingshot.aim import Pull
 from playlearn.games.slingshot.kinds import Point
 from playlearn.games.slingshot.scene import Scene
 from playlearn.games.slingshot.shot import Moment, Shot
-from playlearn.games.slingshot.view import FRAMES_PER_SECOND, SIZE, TICKS_PER_FRAME, View
+from playlearn.games.slingshot.view import FRAMES_PER_SECOND, SIZE, View
 
 # Longer than the sling's own stretch, for a finer aim.
 _FULL_DRAG_PIXELS = 120
@@ -68,7 +68,7 @@ class Table:
         self._grip, self._pull = None, Pull(0, 0)
 
     def _advance(self, shot: Shot) -> None:
-        self._moment = shot.advance(TICKS_PER_FRAME)
+        self._moment = shot.advance(1 / FRAMES_PER_SECOND)
         if shot.over:
             self.scene, self._shot = self._moment.scene, None
             if self.scene.over:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import pymunk
 
-from playlearn.games.slingshot.bodies import fixed_shape, moving_parts
+from playlearn.games.slingshot.bodies import LOOSE_SHAPES, fixed_shape, moving_parts
 from playlearn.games.slingshot.flight import TICK
 from playlearn.games.slingshot.kinds import BIRDS, GRAVITY, Blast, Category, Kind, platform
 from playlearn.games.slingshot.scene import GROUND_Y, Piece, Scene
 
 _LEAST_BOUNCING_SPEED = 1.0
-_IDLE_SPEED, _IDLE_SECONDS = 0.05, 0.3
+_IDLE_SPEED, _IDLE_SECONDS = 0.08, 0.2
 # A new space knows no contact forces, so its first step is solved with care.
-_ITERATIONS, _FIRST_ITERATIONS = 10, 60
+_ITERATIONS, _FIRST_ITERATIONS = 8, 30
 # A chip of ice beside TNT would otherwise cross a platform between two steps.
 _FASTEST_DEBRIS = 20.0
 # Less movement than this is the solver's noise, which must not add up from shot to shot.
@@ -62,6 +62,10 @@ class World:
         self.bursts: list[Burst] = []
         self.birds: list[Thing] = []
         self._rules, self._half_width = scene.rules, scene.half_width
+        self._outside = (
+            pymunk.BB(-math.inf, -math.inf, -scene.half_width, math.inf),
+            pymunk.BB(scene.half_width, -math.inf, math.inf, math.inf),
+        )
         self._things: dict[pymunk.Shape, Thing] = {}
         self._moving: list[Thing] = []
         self._doomed: list[Thing] = []
@@ -106,12 +110,16 @@ class World:
         if thing.kind.blast:
             self._explode(piece, thing.kind.blast)
 
-    def tick(self, steps: int = 1) -> None:
-        self.seconds += TICK
-        for _ in range(steps):
-            self._space.step(TICK / steps)
-            while self._doomed:
-                self.destroy(self._doomed.pop())
+    def step(self, seconds: float) -> bool:
+        """Returns whether anything exploded."""
+        self.seconds += seconds
+        self._space.step(seconds)
+        exploded = False
+        while self._doomed:
+            thing = self._doomed.pop()
+            self.destroy(thing)
+            exploded |= bool(thing.kind.blast)
+        return exploded
 
     def pieces(self) -> tuple[Piece, ...]:
         """Everything but the birds and the ground."""
@@ -121,16 +129,24 @@ class World:
             if thing is not self._ground and thing not in self.birds
         )
 
-    def sweep(self) -> bool:
-        """Destroy what has left the world. Returns whether all but the birds are at rest."""
-        awake = [thing for thing in self._moving if not thing.body.is_sleeping]
-        for thing in (*awake, *self.birds):
-            if abs(thing.body.position.x) - thing.kind.width / 2 > self._half_width:
-                if thing in self.birds:
-                    self.remove(thing)
-                else:
-                    self._hurt(thing, thing.kind.life)
-        return not awake
+    def clear_outside(self) -> None:
+        """Destroy what has left the world."""
+        for region in self._outside:
+            shapes = self._space.bb_query(region, LOOSE_SHAPES)
+            for thing in [self._things[shape] for shape in shapes]:
+                if abs(thing.body.position.x) - thing.kind.width / 2 > self._half_width:
+                    if thing in self.birds:
+                        self.remove(thing)
+                    else:
+                        self._hurt(thing, thing.kind.life)
+
+    def is_still(self) -> bool:
+        """Whether all but the birds are at rest."""
+        return not self._doomed and all(thing.body.is_sleeping for thing in self._moving)
+
+    def is_slower_than(self, speed: float) -> bool:
+        bodies = (thing.body for thing in (*self.birds, *self._moving))
+        return all(body.is_sleeping or math.hypot(*body.velocity) < speed for body in bodies)
 
     def is_spent(self, bird: Thing) -> bool:
         """Whether it is at rest, or rolls along the ground with nothing in its way."""
@@ -171,6 +187,8 @@ class World:
 
     def _strike(self, victim: Thing, other: Kind, speed: float, attacker_mass: float) -> None:
         if victim.kind.life == math.inf:
+            if victim.kind is self._rules.egg and victim.struck_at == math.inf:
+                self._doomed.append(victim)
             victim.struck_at = min(victim.struck_at, self.seconds)
         elif damage := self._rules.damage(victim.kind, other, speed, attacker_mass):
             self._hurt(victim, damage)
