@@ -19,6 +19,7 @@ _SMALLEST_DISC = 0.3
 # Between a wedge's right angle and a peak's widest, which is 63 degrees.
 _WEDGE_CORNER = math.radians(77)
 _MOST_CORNERS = 24
+_THINNEST = 0.02
 _BIRD_KINDS = {kind.category: kind for kind in PHYQ.birds.values()}
 
 
@@ -71,7 +72,8 @@ def fit(outline: Outline, camera: Camera) -> Piece:
         width, height = np.ptp(hull, axis=0).tolist()
     elif form is not Form.BOX and len(hull) >= 3:
         form, centre, width, height, angle = _triangle(hull)
-    return Piece(Kind(outline.category, form, width, height, outline.hollow), *centre, angle)
+    size = max(width, _THINNEST), max(height, _THINNEST)
+    return Piece(Kind(outline.category, form, *size, outline.hollow), *centre, angle)
 
 
 def convex_hull(points: list[Point]) -> list[Vec2d]:

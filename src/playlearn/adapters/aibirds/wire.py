@@ -3,6 +3,7 @@
 import socket
 import struct
 import time
+import weakref
 
 from playlearn.core.errors import RunError
 
@@ -26,9 +27,11 @@ class Wire:
                 f"Cannot connect to {host}:{port} ({error}). Start the AIBirds or Science Birds "
                 "server there, or correct the address."
             ) from None
+        self.close = weakref.finalize(self, self._socket.close)
 
-    def close(self) -> None:
-        self._socket.close()
+    @property
+    def is_open(self) -> bool:
+        return self.close.alive
 
     def send(self, request: str, data: bytes, seconds: float) -> None:
         """The whole of the reply must then be read within `seconds`."""

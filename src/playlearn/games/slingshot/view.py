@@ -8,6 +8,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from playlearn.games.art import pixels_of
 from playlearn.games.slingshot.aim import Pull
 from playlearn.games.slingshot.kinds import BIRDS, GRAVITY, Category, Kind, Point
 from playlearn.games.slingshot.landscape import paint_distance, paint_turf
@@ -69,20 +70,20 @@ class View:
 
     def still(self, scene: Scene) -> NDArray[np.uint8]:
         """RGB [height, width, 3] of a scene between shots."""
-        return _rgb(self.paint(Moment(scene), Pull(0, 0)))
+        return pixels_of(self.paint(Moment(scene), Pull(0, 0)))
 
     def frames(self, scene: Scene, pull: Pull) -> Iterator[NDArray[np.uint8]]:
         """A shot at `FRAMES_PER_SECOND`: the draw, the flight, the collapse and a pause."""
         for frame in range(1, _DRAW_FRAMES + 1):
             share = frame / _DRAW_FRAMES
-            yield _rgb(self.paint(Moment(scene), Pull(pull.back * share, pull.down * share)))
+            yield pixels_of(self.paint(Moment(scene), Pull(pull.back * share, pull.down * share)))
         shot = Shot(scene, pull)
         while not shot.over:
             moment = shot.advance(1 / FRAMES_PER_SECOND)
-            yield _rgb(self.paint(moment))
+            yield pixels_of(self.paint(moment))
         for frame in range(_PAUSE_FRAMES * (1 + moment.scene.over)):
             later = moment._replace(seconds=moment.seconds + frame / FRAMES_PER_SECOND)
-            yield _rgb(self.paint(later, Pull(0, 0)))
+            yield pixels_of(self.paint(later, Pull(0, 0)))
 
     def _piece(self, surface: pygame.Surface, piece: Piece) -> None:
         picture = sprite(piece.kind, self.scale, piece.damage > piece.kind.life / 4)
@@ -161,8 +162,3 @@ class View:
 
 def _waiting(bird: Kind) -> Kind:
     return bird._replace(width=_WAITING_BIRD_SIZE, height=_WAITING_BIRD_SIZE)
-
-
-def _rgb(surface: pygame.Surface) -> NDArray[np.uint8]:
-    pixels = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8)
-    return pixels.reshape(surface.height, surface.width, 3)

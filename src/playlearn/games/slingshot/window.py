@@ -1,6 +1,6 @@
 """A person plays: drag to aim, let go to shoot, click to tap."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import pygame
 
@@ -75,17 +75,18 @@ class Table:
                 self.scores.append(self.scene.score)
 
 
-def play_in_window(levels: Callable[[int], Scene]) -> list[int]:
-    """Until the window is closed. The display must have been started. Returns the scores."""
+def play_in_window(levels: Callable[[int], Scene]) -> Iterator[int]:
+    """On a display that has been started, until it is closed. Yields each attempt's score."""
     table, pace = Table(levels), pygame.time.Clock()
-    pygame.display.set_caption("slingshot")
     window = pygame.display.set_mode(SIZE)
     while True:
         for event in pygame.event.get():
             escape = event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE
             if escape or event.type == pygame.QUIT:
-                return table.scores
+                return
             table.handle(event)
         window.blit(table.frame(), (0, 0))
         pygame.display.flip()
         pace.tick(FRAMES_PER_SECOND)
+        while table.scores:
+            yield table.scores.pop(0)
