@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import random
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -90,6 +91,15 @@ class SlingshotSource(ShootingSource):
 
     def open(self, needs: Needs) -> "SlingshotCopy":
         return SlingshotCopy(self)
+
+    def play_with_mouse(self, seed: int | None) -> Iterator[str]:
+        """On a display that has been started. Yields the controls, then each attempt's score."""
+        from playlearn.games.slingshot.window import play_in_window
+
+        first = random.randrange(2**32) if seed is None else seed
+        yield "Drag to aim, let go to shoot, and click to tap. Escape quits."
+        for score in play_in_window(lambda number: self.level(first + number)):
+            yield f"Score: {score}"
 
     @functools.cached_property
     def _settings(self) -> SlingshotOptions:

@@ -16,6 +16,8 @@ from playlearn.games.slingshot.scene import MAX_OBJECTS, Piece, Scene
 # How much of its smallest rectangle a shape fills: a triangle a half, and a disc 0.79.
 _TRIANGLE_FILL, _DISC_FILL, _DISC_ASPECT = 0.68, 0.87, 1.3
 _SMALLEST_DISC = 0.3
+# Past that of a wedge boxed along its long side, which is 2.
+_PLANK_ASPECT = 2.6
 # Between a wedge's right angle and a peak's widest, which is 63 degrees.
 _WEDGE_CORNER = math.radians(77)
 _MOST_CORNERS = 24
@@ -90,13 +92,13 @@ def smallest_rectangle(hull: list[Vec2d]) -> tuple[Vec2d, float, float, float]:
     best = np.argmin(widths * heights)
     width, height, angle = float(widths[best]), float(heights[best]), float(angles[best])
     corner = Vec2d(float(turned[best].real.min()), float(turned[best].imag.min()))
-    return (corner + (width / 2, height / 2)).rotated(angle), width, height, angle
+    return (corner + Vec2d(width, height) / 2).rotated(angle), width, height, angle
 
 
 def _form(category: Category, hull: list[Vec2d], width: float, height: float) -> Form:
     if category is Category.PIG:
         return Form.ROUND
-    if category not in MATERIALS or max(width, height) >= 2 * min(width, height):
+    if category not in MATERIALS or max(width, height) > _PLANK_ASPECT * min(width, height):
         return Form.BOX
     fill = area_for_poly(hull) / (width * height)
     if fill < _TRIANGLE_FILL:

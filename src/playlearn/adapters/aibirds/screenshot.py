@@ -52,7 +52,7 @@ def read_screenshot(screen: NDArray[np.uint8], scale: float = 0.0) -> Sight | No
         return None
     camera = Camera.from_sling([sling.topleft, sling.bottomright], CLASSIC_PIVOT, scale)
     above_ground = picture.subsurface((0, 0, picture.width, sling.bottom))
-    outlines = []
+    outlines: list[Outline] = []
     for category, colours in _COLOURS.items():
         area = _LEAST_ANIMAL_AREA if category in (*BIRDS, Category.PIG) else _LEAST_AREA
         least = max(_LEAST_PIXELS, round(area * camera.scale**2))
@@ -98,7 +98,7 @@ def _rim(patch: pygame.Mask, reach: float = 1.5) -> list[Point]:
 
 
 def _hill(patch: pygame.Mask, camera: Camera) -> Iterator[Outline]:
-    """Platforms that touch look like one, so any but a plain rectangle is cut into upright boxes."""
+    """Platforms that touch look like one, so all but a rectangle is cut into upright boxes."""
     pixels = _rim(patch, 0.5)
     _, width, height, _ = smallest_rectangle(convex_hull(pixels))
     if patch.count() > _RECTANGLE_FILL * width * height:

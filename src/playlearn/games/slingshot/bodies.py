@@ -5,11 +5,9 @@ import math
 
 import pymunk
 
-from playlearn.games.slingshot.kinds import BIRDS, GRAVITY, Category, Form, Kind, Point, corners
+from playlearn.games.slingshot.kinds import BIRDS, GRAVITY, Form, Kind, Point, corners
 from playlearn.games.slingshot.scene import Piece
 
-# Balls are many-sided polygons in Science Birds. This resistance, as a slope, stands in for that.
-_ROLLING_RESISTANCE = 0.02
 _FAR = 1e6
 _BIRDS_PASS_EACH_OTHER = pymunk.ShapeFilter(group=1)
 _FIXED = pymunk.ShapeFilter(categories=1)
@@ -43,15 +41,11 @@ def moving_parts(
         pymunk.DampedRotarySpring(anchor, body, 0, 0, kind.angular_damping * moment)
     ]
     shape: pymunk.Shape
-    if kind.form is Form.ROUND and kind.category is not Category.PIG:
+    if kind.category in BIRDS:
         shape = pymunk.Circle(body, kind.width / 2 + skin)
-        brake = pymunk.SimpleMotor(anchor, body, 0)
-        brake.max_force = _ROLLING_RESISTANCE * kind.mass * kind.gravity * kind.width / 2
-        drags.append(brake)
+        shape.filter = _BIRDS_PASS_EACH_OTHER
     else:
         shape = pymunk.Poly(body, corners(kind.form, kind.width, kind.height), radius=skin)
-    if kind.category in BIRDS:
-        shape.filter = _BIRDS_PASS_EACH_OTHER
     # A spring to a point far away pulls evenly, and damps along one axis.
     damping, weight = kind.linear_damping * kind.mass, (kind.gravity - GRAVITY) * kind.mass
     if damping or weight:

@@ -15,7 +15,7 @@ TICK = 0.02
 
 
 def free_flight(scene: Scene, pull: Pull) -> tuple[int, bool]:
-    """The ticks that the next bird flies clear of everything, and whether it then left the world."""
+    """The ticks that the next bird flies clear of everything, and whether it is then outside."""
     boxes = np.array(
         [(x, y, angle, kind.width / 2, kind.height / 2) for kind, x, y, angle, _ in scene.pieces]
     ).reshape(-1, 5)

@@ -10,7 +10,8 @@ Point = tuple[float, float]
 GRAVITY = 9.81 * 0.48
 """What a launched bird feels."""
 
-_PIG_CORNERS = 12
+# Pigs and balls are polygons, as in Science Birds, so they sit still and can be stacked.
+_PIG_CORNERS, _BALL_CORNERS = 12, 32
 
 
 class Category(IntEnum):
@@ -83,7 +84,8 @@ def corners(form: Form, width: float, height: float) -> tuple[Point, ...]:
     if form is not Form.ROUND:
         return (-x, -y), (x, -y), (-x if form is Form.WEDGE else 0.0, y)
     # Half a step round, so that it has a flat side to sit on.
-    half_step = math.pi / _PIG_CORNERS
+    count = _BALL_CORNERS if width == height else _PIG_CORNERS
+    half_step = math.pi / count
     x, y = x / math.cos(half_step), y / math.cos(half_step)
-    turns = (half_step * (2 * corner + 1) for corner in range(_PIG_CORNERS))
+    turns = (half_step * (2 * corner + 1) for corner in range(count))
     return tuple((x * math.cos(turn), y * math.sin(turn)) for turn in turns)

@@ -11,8 +11,8 @@ _SKY_TOP, _SKY_BOTTOM = pygame.Color(166, 200, 236), pygame.Color(232, 242, 246)
 def paint_distance(surface: pygame.Surface, ground: float) -> None:
     """Sky and hills, down to the pixel row `ground`."""
     width, height = surface.get_size()
-    for y in range(height):
-        surface.fill(_SKY_TOP.lerp(_SKY_BOTTOM, min(1, y / ground)), (0, y, width, 1))
+    for row in range(height):
+        surface.fill(_SKY_TOP.lerp(_SKY_BOTTOM, min(1, row / ground)), (0, row, width, 1))
     pygame.draw.circle(surface, (255, 250, 232), (0.3 * width, 0.24 * height), 0.055 * height)
     for x, y, size in (
         (0.16, 0.2, 0.04),

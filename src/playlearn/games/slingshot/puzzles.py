@@ -1,4 +1,4 @@
-"""The ideas that generated levels are made of. Each builds on a site and names the birds it needs."""
+"""The ideas behind generated levels. Each builds on a site and names the birds it needs."""
 
 import math
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The state of a level between shots. It never changes, so any number of shots can start from it."""
+"""A level between shots. A scene never changes, so any number of shots can start from it."""
 
 import math
 from typing import NamedTuple

@@ -20,8 +20,6 @@ _BIRD_SECONDS, _MOST_SECONDS = 20.0, 25.0
 _CHECK_SECONDS = 0.2
 # Pymunk does not sweep fast bodies, so a tick is split until a bird moves less than its radius.
 _LONGEST_STRIDE = 0.15
-# Most of a shot is the slow end of a collapse, which can take two ticks at a step.
-_CALM_SPEED = 3.0
 
 
 class Moment(NamedTuple):
@@ -85,8 +83,9 @@ class Shot:
             bird = self._world.add(self._bird_in_flight())
             bird.body.velocity = self._pull.velocity(handover)
             self._steps = self._simulate(self._world, bird)
-        for self._seconds in self._steps:
-            if self._seconds >= seconds:
+        for now in self._steps:
+            self._seconds = now
+            if now >= seconds:
                 return
         self.over = True
 
@@ -98,7 +97,8 @@ class Shot:
                 self._tap_seconds, exploded = math.inf, True
                 if bird in world.birds:
                     _use_ability(world, bird, self._scene.rules.egg)
-            if not exploded and world.is_slower_than(_CALM_SPEED):
+            # Much of a shot is its slow end, which can take two ticks at a step.
+            if not exploded and world.is_calm():
                 step = 2 * TICK
             else:
                 speed = max((math.hypot(*each.body.velocity) for each in world.birds), default=0)

@@ -19,6 +19,11 @@ _PREVIEW_SECONDS = [0.1 + 0.04 * dot for dot in range(18)]
 class Table:
     """One person's game, moved on by events and frames. `levels` gives each level by its number."""
 
+    scene: Scene
+    _moment: Moment
+    _shot: Shot | None
+    _grip: Point | None
+
     def __init__(self, levels: Callable[[int], Scene]) -> None:
         self.scores: list[int] = []
         """Of each attempt that was played to its end."""
@@ -58,9 +63,7 @@ class Table:
     def _start(self, number: int) -> None:
         self._number, self.scene = number, self._levels(number)
         self._view, self._moment = View(self.scene), Moment(self.scene)
-        self._shot: Shot | None = None
-        self._grip: Point | None = None
-        self._pull = Pull(0, 0)
+        self._shot, self._grip, self._pull = None, None, Pull(0, 0)
 
     def _release(self) -> None:
         if max(abs(self._pull.back), abs(self._pull.down)) >= _LEAST_PULL:

@@ -11,9 +11,12 @@ from playlearn.games.slingshot.kinds import BIRDS, GRAVITY, Blast, Category, Kin
 from playlearn.games.slingshot.scene import GROUND_Y, Piece, Scene
 
 _LEAST_BOUNCING_SPEED = 1.0
+_CALM_BODIES, _CALM_SPEED = 5, 3.0
 _IDLE_SPEED, _IDLE_SECONDS = 0.08, 0.2
 # A new space knows no contact forces, so its first step is solved with care.
 _ITERATIONS, _FIRST_ITERATIONS = 8, 30
+# As in Science Birds. Some of its levels are balancing acts that fall with fewer.
+_SETTLING_ITERATIONS = 100
 # A chip of ice beside TNT would otherwise cross a platform between two steps.
 _FASTEST_DEBRIS = 20.0
 # Less movement than this is the solver's noise, which must not add up from shot to shot.
@@ -79,7 +82,7 @@ class World:
         if not settling:
             self._fall_asleep()
             space.on_collision(begin=self._meet)
-        space.iterations = _ITERATIONS
+        space.iterations = _SETTLING_ITERATIONS if settling else _ITERATIONS
         space.idle_speed_threshold, space.sleep_time_threshold = _IDLE_SPEED, _IDLE_SECONDS
 
     def add(self, piece: Piece) -> Thing:
@@ -144,9 +147,11 @@ class World:
         """Whether all but the birds are at rest."""
         return not self._doomed and all(thing.body.is_sleeping for thing in self._moving)
 
-    def is_slower_than(self, speed: float) -> bool:
-        bodies = (thing.body for thing in (*self.birds, *self._moving))
-        return all(body.is_sleeping or math.hypot(*body.velocity) < speed for body in bodies)
+    def is_calm(self) -> bool:
+        """Whether only a few slow things are awake. A tall stack would sway at a longer step."""
+        awake = [each.body for each in (*self.birds, *self._moving) if not each.body.is_sleeping]
+        few = len(awake) <= _CALM_BODIES
+        return few and all(math.hypot(*body.velocity) < _CALM_SPEED for body in awake)
 
     def is_spent(self, bird: Thing) -> bool:
         """Whether it is at rest, or rolls along the ground with nothing in its way."""
