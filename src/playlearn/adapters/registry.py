@@ -7,11 +7,13 @@ from typing import Any
 
 import gymnasium
 
+from playlearn.adapters.aibirds.source import find_server
 from playlearn.adapters.atari import atari_games, find_atari
 from playlearn.adapters.builtin import ArcadeSource
 from playlearn.adapters.contract import Source
 from playlearn.adapters.gym.source import find_gym, from_function
 from playlearn.adapters.scripts.source import load_source
+from playlearn.adapters.slingshot import SlingshotSource
 from playlearn.core.errors import UserError, unknown
 from playlearn.games.asteroids import Asteroids
 from playlearn.games.platformer import Platformer
@@ -19,10 +21,15 @@ from playlearn.games.platformer import Platformer
 GameArgument = str | os.PathLike[str] | Callable[[], Any]
 """A game's name or path, or a function that returns a Gymnasium environment."""
 
-SCHEMES: dict[str, Callable[[str], Source]] = {"atari": find_atari, "gym": find_gym}
+SCHEMES: dict[str, Callable[[str], Source]] = {
+    "atari": find_atari,
+    "gym": find_gym,
+    "aibirds": find_server,
+}
 BUILT_IN: dict[str, Source] = {
     "asteroids": ArcadeSource("asteroids", Asteroids, seen_as="auto"),
     "platformer": ArcadeSource("platformer", Platformer, seen_as="features"),
+    "slingshot": SlingshotSource(),
 }
 SHORT_NAMES = {"pong": "atari:Pong"}
 

@@ -1,5 +1,6 @@
 """Copies of a run's game, opened for each purpose and spread over the cores."""
 
+from playlearn.adapters.aibirds.source import ServerSource
 from playlearn.adapters.arena import Arena
 from playlearn.adapters.batch import Batch
 from playlearn.adapters.builtin import ArcadeSource, Fleet
@@ -37,6 +38,9 @@ def training_games(source: Source, config: Config, sight: Sight, shown: bool = F
 
 def trial_games(source: Source, config: Config, sight: Sight, episodes: int) -> Arena:
     """Nothing is learnt meanwhile, so this process plays as many copies as a worker."""
+    if isinstance(source, ServerSource):
+        # A server runs one game.
+        return open_arena(source, needs_of(sight, config.game.draws), sight)
     kind = (
         "compiled"
         if isinstance(source, ArcadeSource)

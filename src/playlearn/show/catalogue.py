@@ -25,6 +25,7 @@ def games_and_algorithms() -> str:
     games |= {short: f"short for {name}" for short, name in SHORT_NAMES.items()} | {
         "gym:ID": "a Gymnasium environment, such as gym:CartPole-v1 or gym:my_module:MyGame-v0",
         "path/to/game.toml": "a PyGame script; `playlearn inspect main.py` writes this file",
+        "aibirds://HOST:PORT": "an AIBirds or Science Birds server, played as slingshot is",
         "atari:NAME": atari,
     }
     algorithms = {name: ", ".join(agent.plays) + " actions" for name, agent in AGENTS.items()}

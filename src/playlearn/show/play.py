@@ -11,6 +11,7 @@ import numpy as np
 from playlearn.adapters.builtin import ArcadeSource
 from playlearn.adapters.contract import Needs, Source
 from playlearn.adapters.scripts.source import ScriptSource
+from playlearn.adapters.slingshot import SlingshotSource
 from playlearn.core.errors import UserError
 from playlearn.core.game import Array
 from playlearn.show.displays import Window
@@ -26,6 +27,9 @@ def play(source: Source, seed: int | None) -> Iterator[str]:
         if isinstance(source, ScriptSource):
             window.close()
             _run_as_it_is(source)
+            return
+        if isinstance(source, SlingshotSource):
+            yield from source.play_with_mouse(seed)
             return
         seat = _ArcadeSeat(source) if isinstance(source, ArcadeSource) else _Seat(source)
         yield f"{seat.controls} Escape quits."

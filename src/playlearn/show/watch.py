@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from playlearn.adapters.crashes import Crash
+from playlearn.adapters.slingshot import Filming, SlingshotSource
 from playlearn.core.errors import UserError
 from playlearn.nets.runtime import computing
 from playlearn.runs.arenas import shown_game
@@ -34,6 +35,7 @@ def watch(
         check_output_path(video)
     policy = load_policy(run)
     source = find_trained_game(policy.config.game, game_name, options)
+    source = Filming(source) if isinstance(source, SlingshotSource) else source
     chosen = None if crash is None else _find_crash(RunFolder(run), crash)
     # A game with a process of its own opens its own window there.
     own_window = source.isolated and not video
@@ -52,7 +54,9 @@ def watch(
                 lines.append(f"Score: {scores}")
 
         moments = itertools.islice(pauses(), max(1, round(seconds * rate)) if seconds else None)
-        screens = (game.screen() for _ in moments)
+        screens: Iterator[Any] = (game.screen() for _ in moments)
+        if isinstance(source, Filming):
+            screens, rate = source.frames(moments), source.frames_per_second
         if video:
             record(screens, rate, video)
             lines.append(f"Wrote {video}")
