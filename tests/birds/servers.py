@@ -1,4 +1,4 @@
-"""Loopback servers for the client's tests: one that plays our game, and one that follows a script."""
+"""Loopback servers for the client: one plays our game, and one follows a script."""
 
 import contextlib
 import json
@@ -116,7 +116,7 @@ def ground_truth(scene, dev=True, facing=1):
 
 
 class GameServer:
-    """Speaks one dialect. `detours` are states to report before any other, as an evaluation does."""
+    """Speaks one dialect. `detours` are states to report first, as an evaluation does."""
 
     def __init__(self, levels, dialect, detours=(), shots_until_failure=None):
         self.levels, self.dialect, self.detours = levels, dialect, list(detours)
