@@ -15,7 +15,7 @@ from playlearn.adapters.aibirds.outlines import (
     assemble,
     middle,
 )
-from playlearn.games.slingshot.kinds import BIRDS, Category, Form, Point
+from playlearn.games.slingshot.kinds import BIRDS, MATERIALS, Category, Form, Point
 
 # Each category's commonest colours, as RRRGGGBB. No sample of the last three was to hand.
 _COLOURS = {
@@ -122,11 +122,14 @@ def _outline(thing: _Shown, camera: Camera) -> Outline:
     category = next((_CATEGORY_WORDS[word] for word in words if word in _CATEGORY_WORDS), None)
     form = next((_FORM_WORDS[word] for word in words if word in _FORM_WORDS), None)
     if category is None:
+        # Noise can bend a box until it fills no more than a triangle, but it keeps its corners.
+        form = Form.BOX if len(set(pixels)) == 4 else None
         size = math.dist(min(pixels), max(pixels)) / camera.scale
         is_bird = camera.is_at_sling(middle(pixels)) and size < _LARGEST_BIRD
         category = _by_colour(
             thing.colours, [each for each in _COLOURS if (each in BIRDS) == is_bird]
         )
+    form = form if category in MATERIALS else None
     return Outline(category, pixels, len(thing.rings) > 1 or "hole" in words, form)
 
 
