@@ -40,7 +40,10 @@ _LEAST_PIXELS = 8
 _SLING_ASPECT, _PIG_GROWTH = 2, 1.45
 # In square units. Less is an eye, a beak or a feather.
 _LEAST_AREA = 0.01
-_LEAST_AREAS = dict.fromkeys((*BIRDS, Category.PIG), 0.02) | {Category.BLUE_BIRD: 0.01, Category.PLATFORM: 0.1}
+_LEAST_AREAS = dict.fromkeys((*BIRDS, Category.PIG), 0.02) | {
+    Category.BLUE_BIRD: 0.01,
+    Category.PLATFORM: 0.1,
+}
 _RECTANGLE_FILL = 0.85
 _HILL_CELL = 0.15
 # The buttons and the score, as shares of the screen.
