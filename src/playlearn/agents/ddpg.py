@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from playlearn.agents.contract import Agent, Situation
 from playlearn.agents.exploration import Noise
-from playlearn.agents.optimiser import Optimiser
+from playlearn.agents.optimiser import Method, Optimiser
 from playlearn.agents.parts import Part
 from playlearn.agents.replay import Replay, Sample
 from playlearn.agents.replaying import UPDATES_PER_NORMALISING, Blend, Follower, ReplaySettings
@@ -22,14 +22,16 @@ from playlearn.nets.settings import NetSettings
 
 
 class DDPGSettings(ReplaySettings, frozen=True):
-    discount: Share = 0.99
+    discount: Share = 0.993
     n_step: Annotated[int, Meta(ge=1, le=100)] = 5
     target_blend: Blend = 0.1
-    average_blend: Blend = 0.02
+    average_blend: Blend = 0.05
+    batch: Size = 128
+    optimiser: Method = "soap"
     warmup: Whole = 1_000
     rate: Positive = 3e-3
     actor_rate: Positive = 3e-3
-    saturation_cost: NonNegative = 1e-4
+    saturation_cost: NonNegative = 1e-3
 
     twin: bool = False
     delay: Size = 1
@@ -44,7 +46,7 @@ class DDPGSettings(ReplaySettings, frozen=True):
 class TD3Settings(DDPGSettings, frozen=True):
     twin: bool = True
     delay: Size = 2
-    smoothing: NonNegative = 0.2
+    smoothing: NonNegative = 0.1
 
 
 class DDPG(Agent):

@@ -8,7 +8,7 @@ from msgspec import Meta
 from torch import Tensor, nn
 
 from playlearn.agents.contract import Agent, Situation
-from playlearn.agents.optimiser import Optimiser, OptimiserSettings
+from playlearn.agents.optimiser import Method, Optimiser, OptimiserSettings
 from playlearn.agents.parts import Part
 from playlearn.agents.returns import standardised
 from playlearn.agents.rollout import Lessons, Rollout, horizon
@@ -23,11 +23,12 @@ _VALUES_AT_ONCE = 2048
 
 
 class OnPolicySettings(OptimiserSettings, frozen=True):
+    optimiser: Method = "soap"
     discount: Share = 0.99
     steps: Annotated[int, Meta(ge=1, le=10**7)] = 1024
     critic: Literal["separate", "shared", "none"] = "separate"
     value_weight: NonNegative = 0.5
-    entropy_weight: NonNegative = 0.0
+    entropy_weight: NonNegative = 0.01
     spread: Positive = 0.6
 
 

@@ -24,9 +24,11 @@ _STEPS_PER_SAMPLE = 4
 _STEPS_PER_ROTATION = 128
 _SPREAD_BLEND = 0.02
 
+Method = Literal["adam", "soap", "rmsprop"]
+
 
 class OptimiserSettings(Section, frozen=True):
-    optimiser: Literal["adam", "soap", "rmsprop"] = "adam"
+    optimiser: Method = "adam"
     rate: Positive = 2e-3
     final_rate_share: Share = 0.05
     weight_decay: NonNegative = 0.0

@@ -11,9 +11,9 @@ from playlearn.core.settings import Count, Positive, Share, Size
 
 
 class PPOSettings(OnPolicySettings, frozen=True):
-    trace: Share = 0.9
+    trace: Share = 0.95
     clip: Positive = 0.2
-    epochs: Size = 4
+    epochs: Size = 3
     batch: Count = 256
 
 
