@@ -1,3 +1,4 @@
+# ruff: noqa: C408
 """Tiny games whose true values are known, for any agent, controls and encoder."""
 
 import numpy as np

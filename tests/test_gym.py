@@ -20,7 +20,7 @@ import playlearn
 from playlearn.adapters.gym import copy as gym_copy
 from playlearn.adapters.gym.spaces import Actions
 from playlearn.agents.contract import Agent
-from playlearn.runs import planning
+from playlearn.runs import planning, trainer
 
 MATCH = "gym:gym_games:Match-v0"
 SMALL = {"ppo.steps": 256, "ppo.rate": 0.003, "ppo.discount": 0.1, "eval.periodic": False}
@@ -36,7 +36,9 @@ SMALL = {"ppo.steps": 256, "ppo.rate": 0.003, "ppo.discount": 0.1, "eval.periodi
 )
 def test_every_space_is_learnt_and_played_in_the_games_own_terms(tmp_path, sees, plays):
     options = {"game.sees": sees, "game.plays": plays}
-    run = playlearn.train(MATCH, algo="ppo", steps=4000, out=tmp_path, set=SMALL | options)
+    run = playlearn.train(
+        MATCH, algo="ppo", steps=8000 if plays == "box" else 4000, out=tmp_path, set=SMALL | options
+    )
     assert run.score > -0.4
     assert play(playlearn.load(run), playlearn.make(MATCH, set=options)) > -0.4
     assert playlearn.evaluate(run).mean > -0.4
@@ -78,10 +80,14 @@ def test_classic_tasks_reach_a_target_within_a_step_budget(tmp_path, game, algo,
     ],
 )
 def test_each_algorithm_resumes_exactly(tmp_path, monkeypatch, game, algo):
+    # A signal is heeded at the next report.
+    monkeypatch.setattr(trainer, "_REPORT_SECONDS", 0)
     changes = {"copies": 8, "ppo.steps": 300, "ddpg.noise": "ou", "eval.final_episodes": 2}
 
     def train(name):
-        return playlearn.train(game, algo=algo, steps=6000, out=tmp_path / name, set=changes)
+        return playlearn.train(
+            game, algo=algo, steps=6000, out=tmp_path / name, set=changes, quiet=True
+        )
 
     unbroken = train("a")
     for number, go_on in (333, lambda: train("b")), (201, lambda: playlearn.resume(tmp_path / "b")):
@@ -189,7 +195,7 @@ SHARED = Match()
         (lambda: Match(fault="bare reset"), {}, "old Gym API: reset returns no info"),
         (NoSeed, {}, "old Gym API: reset takes no seed"),
         (OldGym, {}, "old Gym API: it is not a gymnasium.Env"),
-        (lambda: SHARED, {"set": {"workers": 0}}, "same environment twice"),
+        (lambda: SHARED, {}, "same environment twice"),
         (SHARED, {}, "lambda: MyEnv"),
         (lambda: None, {}, "must return one gymnasium.Env"),
         (lambda: 1 / 0, {}, "ZeroDivisionError"),

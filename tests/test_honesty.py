@@ -57,7 +57,12 @@ def test_the_ratio_is_left_out_when_the_return_is_near_zero(reward):
 
 @pytest.mark.parametrize("algo", ["dqn", "ppo", "reinforce"])
 def test_a_trained_agent_is_honest_in_the_log(tmp_path, algo):
-    changes = {f"{algo}.discount": 0.9, "eval.periodic": False, "eval.final_episodes": 1}
+    changes = {
+        f"{algo}.discount": 0.9,
+        "reinforce.steps": 128,
+        "eval.periodic": False,
+        "eval.final_episodes": 1,
+    }
     run = playlearn.train("gym:CartPole-v1", algo=algo, steps=30_000, out=tmp_path, set=changes)
     late = [line for line in metrics(run) if line["env_steps"] > 20_000]
     for name, truth in ("value_ratio", 1), ("start_predicted", 10), ("start_realised", 10):

@@ -1,4 +1,4 @@
-"""Every algorithm, with every encoder that fits, learns the probe games' true values and actions."""
+"""Every algorithm, with every encoder that fits, learns the probes' true values and actions."""
 
 import numpy as np
 import pytest

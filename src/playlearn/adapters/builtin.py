@@ -1,6 +1,7 @@
 """The built-in arcade games, whose copies all step in one compiled call."""
 
 import functools
+from collections import ChainMap
 from collections.abc import Callable, Mapping
 from copy import copy as shallow_copy
 from dataclasses import dataclass, field, replace
@@ -74,7 +75,8 @@ class ArcadeSource(Source):
 
     @property
     def preset(self) -> dict[str, object]:
-        return preset_for(self.name)
+        variants = (f"{self.name} {name}={value}" for name, value in self.changes.items())
+        return dict(ChainMap(*map(preset_for, variants), preset_for(self.name)))
 
     @property
     def options(self) -> dict[str, Any]:

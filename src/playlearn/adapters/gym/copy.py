@@ -18,7 +18,6 @@ STEP_LIMIT = 100_000
 """For an environment with no time limit of its own, in which evaluation might never end."""
 
 Env = gymnasium.Env[Any, Any]
-_in_use: "weakref.WeakValueDictionary[int, Env]" = weakref.WeakValueDictionary()
 
 
 def old_api(symptom: str) -> UserError:
@@ -36,13 +35,7 @@ def describe_fault(error: Exception) -> str:
 
 class GymCopy(Copy):
     def __init__(self, env: Env, spaces: Spaces) -> None:
-        if id(env.unwrapped) in _in_use:
-            raise UserError(
-                "The function returned the same environment twice. Several copies play at once, "
-                "so it must build a new one at each call."
-            )
-        _in_use[id(env.unwrapped)] = env.unwrapped
-        weakref.finalize(self, _release, env)
+        weakref.finalize(self, env.close)
         self._env, self._observations, self._actions = env, spaces.observations, spaces.actions
         self._limit = (env.spec and env.spec.max_episode_steps) or STEP_LIMIT
         self._seed = self._steps = 0
@@ -102,8 +95,3 @@ class GymCopy(Copy):
 
     def _misfit(self, error: Exception) -> RunError:
         return RunError(f"At {self._place}, the observation did not fit its space: {error}.")
-
-
-def _release(env: Env) -> None:
-    del _in_use[id(env.unwrapped)]
-    env.close()

@@ -50,10 +50,21 @@ class GymSource(Source):
 
     @functools.cached_property
     def _facts(self) -> tuple[Spaces, float, bool]:
-        with contextlib.closing(self.make()) as env:
-            spaces = Spaces(Observations.of(env.observation_space), Actions.of(env.action_space))
-            modes = env.metadata.get("render_modes", ()) if self._registered else [env.render_mode]
-            return spaces, float(env.metadata.get("render_fps") or 30), "rgb_array" in modes
+        """From one step in a copy of its own, which also brings mistakes to light early."""
+        env = self.make()
+        spaces = Spaces(Observations.of(env.observation_space), Actions.of(env.action_space))
+        copy = GymCopy(env, spaces)
+        copy.reset(0)
+        copy.step(spaces.actions.controls.zeros().tolist())
+        if not self._registered:
+            with contextlib.closing(self.make()) as other:
+                if other.unwrapped is env.unwrapped:
+                    raise UserError(
+                        "The function returned the same environment twice. Several copies play "
+                        "at once, so it must build a new one at each call."
+                    )
+        modes = env.metadata.get("render_modes", ()) if self._registered else [env.render_mode]
+        return spaces, float(env.metadata.get("render_fps") or 30), "rgb_array" in modes
 
     @property
     def spaces(self) -> Spaces:
