@@ -13,12 +13,13 @@ import numpy as np
 import pytest
 from gym_games import ACTIONS, OBSERVATIONS, Match, play
 from gymnasium import spaces
+from gymnasium.wrappers import TransformObservation
 from test_resume import before_call, essence
-from test_training import weights
+from test_training import metrics, weights
 
 import playlearn
 from playlearn.adapters.gym import copy as gym_copy
-from playlearn.adapters.gym.spaces import Actions
+from playlearn.adapters.gym.spaces import Actions, Observations
 from playlearn.agents.contract import Agent
 from playlearn.runs import planning, trainer
 
@@ -109,7 +110,7 @@ def test_a_function_is_a_game_that_must_be_passed_again(tmp_path, monkeypatch):
     for call in playlearn.resume, playlearn.evaluate:
         with pytest.raises(playlearn.UserError, match="Pass the function again"):
             call(tmp_path)
-    with pytest.raises(playlearn.UserError, match="trained with action_space"):
+    with pytest.raises(playlearn.UserError, match="whose action space is not"):
         playlearn.resume(tmp_path, game=Match)
     assert playlearn.resume(tmp_path, game=build).env_steps == 1504
     assert playlearn.evaluate(tmp_path, game=build, episodes=3).lengths == [5, 5, 5]
@@ -240,3 +241,76 @@ def test_check_and_watch_draw_a_game_that_is_learnt_from_features(command):
     assert isinstance(
         playlearn.make("gym:CartPole-v1").unwrapped, gymnasium.envs.classic_control.CartPoleEnv
     )
+
+
+def test_luck_does_not_reach_a_target_that_no_policy_can(tmp_path):
+    for seed in range(2):
+        out = tmp_path / str(seed)
+        run = playlearn.train("gym:Blackjack-v1", steps=20_000, target=0.35, seed=seed, out=out)
+        assert not run.reached_target
+
+
+def test_a_player_that_stands_still_does_not_hold_up_training(tmp_path, monkeypatch):
+    monkeypatch.setattr(trainer, "_LEAST_PATIENCE", 100)
+    monkeypatch.setattr(gym_copy, "STEP_LIMIT", 3000)
+    few = {"eval.episodes": 1, "eval.final_episodes": 1}
+    run = playlearn.train("gym:CliffWalking-v1", steps=512, out=tmp_path, set=few)
+    assert (metrics(run)[-1]["lengths"], run.scores.lengths) == ([160], [3000])
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "high", "picture"),
+    [
+        ((4, 30, 24, 3), np.uint8, 255, (12, 30, 24)),
+        ((30, 24, 3), np.float32, 255, (3, 30, 24)),
+        ((24, 30), np.uint8, 4, (1, 24, 30)),
+        ((7, 7, 3), np.uint8, 255, None),
+        ((30, 30), np.float32, np.inf, None),
+    ],
+)
+def test_pictures_are_recognised_and_scaled_by_their_bounds(shape, dtype, high, picture):
+    space = Observations.of(spaces.Box(0, high, shape, dtype))
+    assert (space.features.picture, space.is_screen) == (picture, False)
+    if picture:
+        obs = np.zeros(shape, dtype)
+        obs[(*[0] * (len(shape) == 4), 2, 5)] = high
+        assert space.to_features(obs).reshape(picture)[0, 2, 5] == 255
+
+
+def test_a_picture_among_features_gets_a_replay_that_fits(tmp_path):
+    def build():
+        view, env = spaces.Box(0, 255, (96, 96, 3), np.uint8), Match(plays="box")
+        space = spaces.Dict(view=view, rest=env.observation_space)
+        blank = np.zeros(view.shape, np.uint8)
+        return TransformObservation(env, lambda obs: {"view": blank, "rest": obs}, space)
+
+    config = playlearn.load(playlearn.train(build, steps=32, out=tmp_path)).policy.config
+    assert (config.td3.replay < 20_000, config.net.hidden) == (True, (256,))
+
+
+def test_options_come_back_exactly_or_are_refused(tmp_path):
+    given, options = [], {"a": None, "b": (1, {2: "3"}), "c": np.inf, "d": "7", "e": {}}
+
+    def build(**options):
+        given.append(options)
+        return Match()
+
+    run = playlearn.train(build, steps=32, out=tmp_path, set={"game": options, "workers": 0})
+    assert tomllib.loads((tmp_path / "config.toml").read_text())["game"]["options"]["a"] == "None"
+    playlearn.evaluate(run, game=lambda **options: build(**options))
+    assert given[-1] == options
+    with pytest.raises(playlearn.UserError, match=r"cannot record game\.a"):
+        playlearn.train(build, set={"game.a": print})
+
+
+def test_an_environment_seen_as_pixels_keeps_its_own_actions(tmp_path):
+    small = {"copies": 1, "eval.episodes": 1, "eval.final_episodes": 1, "game.max_episode_steps": 3}
+    env = playlearn.make("gym:Pendulum-v1", obs="pixels")
+    run = playlearn.train("gym:Pendulum-v1", obs="pixels", steps=2, out=tmp_path, set=small)
+    assert env.action_space.high == 2
+    assert env.step(playlearn.load(run).act(env.reset(seed=0)[0]))[0].shape == (500, 500, 3)
+    for space, right in ACTIONS.values():
+        actions = Actions.of(space)
+        assert actions.to_game(actions.from_game(right[0]).tolist()) == pytest.approx(
+            np.array(right[0])
+        )

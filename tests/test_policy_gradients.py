@@ -42,7 +42,7 @@ def test_advantages_by_hand():
 )
 def test_a_rollout_hands_out_each_step_once_with_its_whole_return(events, steps, critic):
     """Each observation is its own number, the reward for leaving it, and twice its value."""
-    rollout = Rollout(Spec((1, 1), "float32", Controls((2,))), 2, 1, steps, 50, "steps")
+    rollout = Rollout(Spec((1, 1), "float32", Controls((2,))), 2, steps, 50, "steps")
     numbers = iter(range(1, 1000))
     obs = np.array([next(numbers), next(numbers)], np.float32).reshape(2, 1, 1)
     rollout.begin(obs)

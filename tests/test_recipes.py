@@ -9,6 +9,7 @@ import nbclient
 import nbformat
 import numpy as np
 import pytest
+from gym_games import Match
 from test_training import metrics
 
 import playlearn
@@ -89,7 +90,7 @@ def test_a_file_of_ones_own_lies_between_the_preset_and_the_command(command):
     assert command("train", "platformer", "--recipe", "My recipe.TOML", "--seed", 5)[0] == 0
     config = tomllib.loads(Path("runs/platformer/config.toml").read_text())
     assert (config["steps"], config["seed"], config["ppo"]["clip"]) == (99, 5, 0.3)
-    assert (config["game"]["options"], config["copies"] > 3) == ({"step_limit": 6}, True)
+    assert (config["game"]["options"], config["copies"] > 3) == ({"step_limit": "6"}, True)
 
 
 @pytest.mark.parametrize(
@@ -129,3 +130,9 @@ def test_the_pong_notebook_runs_and_shows_play_before_and_after(tmp_path):
     nbclient.execute(notebook, cwd=tmp_path, timeout=300)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     assert sum("image/gif" in output.get("data", ()) for output in outputs) == 2
+
+
+def test_vision_settings_for_pixels_count_where_the_survey_picks_pixels(tmp_path):
+    changes = {"with pixels": {"vision.stack": 2}, "game.sees": "screen"}
+    run = playlearn.train(lambda **options: Match(**options), steps=32, out=tmp_path, set=changes)
+    assert playlearn.load(run).policy.sight.describe() == "pixels (2 x 28 x 24)"

@@ -167,4 +167,5 @@ def make(
         # A player finds objects in a picture by itself, so it is given them only on request.
         if planned.obs != "pixels" and (seen_as == "objects" or planned.view is None):
             sight, needs = planned, needs_of(planned, config.game.draws or bool(render_mode))
-    return GameEnv(open_arena(source, needs, sight), source.decisions_per_second, render_mode)
+    env = GameEnv(open_arena(source, needs, sight), source.decisions_per_second, render_mode)
+    return source.with_own_actions(env) if isinstance(source, GymSource) else env

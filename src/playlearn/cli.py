@@ -113,7 +113,7 @@ def evaluate(
     """Score a trained player on fresh games.
 
     Args:
-        episodes: How many games. 10 by default.
+        episodes: How many games. By default as many as ended training, usually 10.
         seed: Chooses the games.
     """
     from playlearn import api

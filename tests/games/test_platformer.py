@@ -157,7 +157,8 @@ def test_hard_features_follow_the_original_ones():
     hard = scene(250, 355, *platforms, difficulty="hard").features()[0]
     assert hard[:18].tolist() == normal.tolist()
     assert hard[18:33].tolist() == [20, 0, 0, 12, 100, 130, 30, 0, 0] + [0] * 6
-    assert hard[33:].tolist() == [-65, 135, 0, 0, 0, 0, -205, -45, -150, 1, -165, -135]
+    below, above = [-65 / 115, 135 / 185, 0, 0, 0, 0], [-205 / 255, -45 / 95, -150 / 200]
+    assert hard[33:].tolist() == pytest.approx([*below, *above, 1, -165 / 215, -135 / 185])
 
 
 @pytest.mark.parametrize("spike_chance", [0, 0.4, 1])

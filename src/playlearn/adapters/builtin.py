@@ -27,7 +27,7 @@ class ArcadeSource(Source):
     seen_as: Literal["auto", "features"]
     changes: dict[str, Any] = field(default_factory=dict)
 
-    has_objects = True
+    compiled = has_objects = True
     controls_can_be_wrong = False
 
     def build(self, copies: int) -> Arcade:
@@ -88,7 +88,7 @@ class ArcadeSource(Source):
         return source
 
     def open(self, needs: Needs) -> Copy:
-        return _Single(self)
+        return Single(self)
 
 
 class Fleet(Arena):
@@ -181,28 +181,28 @@ class Fleet(Arena):
             view.load_state_dict(state["views"][str(copy)])
 
 
-class _Single(Copy):
-    """One copy, for surveys of the game."""
+class Single(Copy):
+    """One copy, for a survey of the game or a person."""
 
     def __init__(self, source: ArcadeSource) -> None:
-        self._game, self._only = source.build(1), np.arange(1)
+        self.game, self._only = source.build(1), np.arange(1)
 
     def reset(self, seed: int) -> None:
-        self._game.reset(self._only, np.array([seed], np.uint64))
+        self.game.reset(self._only, np.array([seed], np.uint64))
 
     def step(self, action: int) -> Outcome:
         reward, terminated, truncated = np.zeros(1), np.zeros(1, bool), np.zeros(1, bool)
-        self._game.step(self._only, np.array([action]), reward, terminated, truncated)
+        self.game.step(self._only, np.array([action]), reward, terminated, truncated)
         return Outcome(reward.item(), terminated.item(), truncated.item())
 
     def screen(self) -> Array:
-        return self._shown(self._game.picture, self._game.picture_shape, "uint8")
+        return self._shown(self.game.picture, self.game.picture_shape, "uint8")
 
     def objects(self) -> Array:
-        return self._shown(self._game.objects, (MAX_OBJECTS, COLUMNS), "float32")
+        return self._shown(self.game.objects, (MAX_OBJECTS, COLUMNS), "float32")
 
     def features(self) -> Array:
-        return self._shown(self._game.features, (self._game.feature_count,), "float32")
+        return self._shown(self.game.features, (self.game.feature_count,), "float32")
 
     def _shown(
         self, show: Callable[[Copies, Array], None], shape: tuple[int, ...], dtype: str

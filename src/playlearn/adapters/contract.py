@@ -109,6 +109,16 @@ class Source(ABC):
         return False
 
     @property
+    def compiled(self) -> bool:
+        """Whether all copies step in one call, so that many cost little more than one."""
+        return False
+
+    @property
+    def trial_copies(self) -> int:
+        """The most copies that are worth opening for evaluation."""
+        return 256 if self.compiled else 4 if self.isolated else 10
+
+    @property
     def has_screen(self) -> bool:
         return True
 

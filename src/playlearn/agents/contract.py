@@ -13,7 +13,7 @@ from playlearn.agents.replay import Replay
 from playlearn.agents.rewards import RewardSettings, RewardUnit
 from playlearn.core.controls import ControlKind
 from playlearn.core.game import Array, Spec, State, Step
-from playlearn.nets.heads import Playing
+from playlearn.nets.heads import Chances, Playing
 from playlearn.nets.normaliser import Normaliser
 from playlearn.nets.settings import Hardware, NetSettings
 from playlearn.nets.weights import weights_of
@@ -39,6 +39,12 @@ class Strategy(nn.Module):
 
     def forward(self, obs: Tensor) -> Tensor:
         return self.network.best(self.normaliser.forward(obs))
+
+    def sample(self, obs: Tensor, rng: np.random.Generator) -> Array:
+        assert isinstance(self.network, Chances)
+        outputs = self.network.outputs(self.normaliser.forward(obs))
+        actions, _ = self.network.sample(outputs.numpy(), rng)
+        return actions.clip(-1, 1) if actions.dtype.kind == "f" else actions
 
 
 class Agent(ABC):

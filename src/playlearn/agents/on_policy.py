@@ -8,7 +8,7 @@ from msgspec import Meta
 from torch import Tensor, nn
 
 from playlearn.agents.contract import Agent, Situation
-from playlearn.agents.optimiser import Method, Optimiser, OptimiserSettings
+from playlearn.agents.optimiser import Method, Optimiser, OptimiserSettings, between
 from playlearn.agents.parts import Part
 from playlearn.agents.returns import standardised
 from playlearn.agents.rollout import Lessons, Rollout, horizon
@@ -29,7 +29,9 @@ class OnPolicySettings(OptimiserSettings, frozen=True):
     critic: Literal["separate", "shared", "none"] = "separate"
     value_weight: NonNegative = 0.5
     entropy_weight: NonNegative = 0.01
+    sharpening: NonNegative = 0.0
     spread: Positive = 0.6
+    play: Literal["best", "sampled"] = "best"
 
 
 class OnPolicy(Agent):
@@ -47,6 +49,7 @@ class OnPolicy(Agent):
         super().__init__(settings, situation)
         spec, copies, net, _, hardware, rng = situation
         self._shared, self._trace, self._dropout = settings, trace, net.dropout
+        self._entropy_weight = settings.entropy_weight
         self._clips = spec.controls.dials > 0
         self._critic: nn.Module | None = None
         with seeded(rng):
@@ -59,8 +62,7 @@ class OnPolicy(Agent):
         self._optimiser = Optimiser(self._networks, settings, hardware.precision)
         steps = -(-settings.steps // copies)
         wait = horizon(self.discount) if whole_returns else 0
-        outputs = self.policy.head.out_features
-        self._rollout = Rollout(spec, copies, outputs, steps, wait, f"{self.section}.steps")
+        self._rollout = Rollout(spec, copies, steps, wait, f"{self.section}.steps")
         self.replay = self._rollout.replay
 
     def begin(self, obs: Array) -> None:
@@ -68,14 +70,14 @@ class OnPolicy(Agent):
 
     def act(self, obs: Array, progress: float) -> Array:
         with torch.inference_mode():
-            self._outputs = self.policy.outputs(self._inputs(obs)).numpy()
-        self._sampled = self.policy.sample(self._outputs, self._rng)
+            outputs = self.policy.outputs(self._inputs(obs)).numpy()
+        self._sampled, self._log_chance = self.policy.sample(outputs, self._rng)
         return self._sampled.clip(-1, 1) if self._clips else self._sampled
 
     def _remember(
         self, actions: Array, reward: Array, terminal: Array, ended: Array, step: Step
     ) -> None:
-        self._rollout.add(self._sampled, self._outputs, reward, terminal, ended, step)
+        self._rollout.add(self._sampled, self._log_chance, reward, terminal, ended, step)
 
     def update(self, progress: float) -> None:
         if not self._rollout.due:
@@ -88,6 +90,9 @@ class OnPolicy(Agent):
             self._normaliser.learn(torch.from_numpy(lessons.obs))
             if self._critic:
                 self._note(value=self._unit.size * float(lessons.value.mean()))
+            # Play takes the likeliest action, so training ends with a policy that nearly does too.
+            bonus, cost = self._shared.entropy_weight, self._shared.sharpening
+            self._entropy_weight = between(bonus, -cost, progress**2)
             advantage = torch.from_numpy(standardised(lessons.advantage))
             returns = torch.from_numpy(lessons.advantage + lessons.value)
             with dropping(self._networks, self._dropout, self._rng):
@@ -103,7 +108,7 @@ class OnPolicy(Agent):
         features = self.policy.encode(inputs, self._bfloat16)
         log_chance, entropy = self.policy.judge(self.policy.read(features), action)
         self._note(entropy=entropy.item())
-        loss = -settings.entropy_weight * (entropy if settings.entropy_weight else entropy.detach())
+        loss = -self._entropy_weight * (entropy if self._entropy_weight else entropy.detach())
         if (values := self._values(inputs, features)) is not None:
             assert values.shape == returns.shape == log_chance.shape
             loss = loss.add(nn.functional.mse_loss(values, returns), alpha=settings.value_weight)

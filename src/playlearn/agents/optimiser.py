@@ -15,7 +15,7 @@ from torch.optim.adam import adam
 from playlearn.agents.parts import restore, state_of
 from playlearn.core.errors import RunError
 from playlearn.core.game import State
-from playlearn.core.settings import NonNegative, Positive, Section, Share
+from playlearn.core.settings import NonNegative, Positive, Section, Share, Whole
 from playlearn.nets.flat import flatten_parameters, views_like
 from playlearn.nets.settings import Precision
 
@@ -31,6 +31,7 @@ class OptimiserSettings(Section, frozen=True):
     optimiser: Method = "adam"
     rate: Positive = 2e-3
     final_rate_share: Share = 0.05
+    settling: Whole = 0
     weight_decay: NonNegative = 0.0
     clip_gradient: Positive | None = None
 
@@ -101,7 +102,7 @@ class Optimiser:
         }
 
     def step(self, loss: Tensor, progress: float) -> float:
-        """Descend `loss` and return it. The rate falls in a line as `progress` goes to 1."""
+        """Descend `loss` and return it. The rate falls as `progress` goes to 1."""
         settings, amount = self._settings, loss.item()
         if not math.isfinite(amount):
             raise RunError(
@@ -109,6 +110,8 @@ class Optimiser:
                 "lower rate may avoid that."
             )
         rate = settings.rate * between(1, settings.final_rate_share, progress)
+        if settings.settling:
+            rate /= math.sqrt(1 + int(self._steps) / settings.settling)
         gradients = torch.autograd.grad(loss, self._parameters)
         if limit := settings.clip_gradient:
             gradients = tuple(gradient.clamp(-limit, limit) for gradient in gradients)

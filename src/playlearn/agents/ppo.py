@@ -29,8 +29,7 @@ class PPO(OnPolicy):
 
     def _learn(self, lessons: Lessons, advantage: Tensor, returns: Tensor, progress: float) -> None:
         settings, action = self._settings, torch.from_numpy(lessons.action)
-        with torch.no_grad():
-            log_chance_then, _ = self.policy.judge(torch.from_numpy(lessons.outputs), action)
+        log_chance_then = torch.from_numpy(lessons.log_chance)
         columns = self._inputs(lessons.obs), action, returns, advantage, log_chance_then
         batches = max(1, round(len(action) / settings.batch))
         for _ in range(settings.epochs):

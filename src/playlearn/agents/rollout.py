@@ -17,8 +17,8 @@ _NEGLIGIBLE_DISCOUNT = 0.01
 class Lessons(NamedTuple):
     obs: Array
     action: Array
-    outputs: Array
-    """What the policy's head gave when it acted."""
+    log_chance: Array
+    """Of the action, when it was taken."""
     advantage: Array
     value: Array
 
@@ -37,9 +37,7 @@ class Rollout:
     guess the rest. Frames are kept in a replay, which stores each once.
     """
 
-    def __init__(
-        self, spec: Spec, copies: int, outputs: int, steps: int, wait: int, setting: str
-    ) -> None:
+    def __init__(self, spec: Spec, copies: int, steps: int, wait: int, setting: str) -> None:
         self._steps, self._wait = steps, wait
         # A step stores a frame, another if the episode ends, and a third if `begin` is called.
         frames = (2 * copies + 1) * (steps + wait + 2 * spec.shape[0] + 2)
@@ -48,7 +46,7 @@ class Rollout:
         self._arrays: dict[str, Array] = {
             "row": np.zeros(shape, np.int64),
             "reached": np.zeros(shape, np.int64),
-            "outputs": np.zeros((*shape, outputs), np.float32),
+            "log_chance": np.zeros(shape, np.float32),
             "reward": np.zeros(shape, np.float32),
             "terminal": np.zeros(shape, bool),
             "ended": np.zeros(shape, bool),
@@ -68,14 +66,14 @@ class Rollout:
     def add(
         self,
         action: Array,
-        outputs: Array,
+        log_chance: Array,
         reward: Array,
         terminal: Array,
         ended: Array,
         step: Step,
     ) -> None:
         rows = self.replay.add(action, reward, terminal, step.final_obs, ended, step.obs)
-        values = *rows, outputs, reward, terminal, ended, True
+        values = *rows, log_chance, reward, terminal, ended, True
         for array, value in zip(self._arrays.values(), values, strict=True):
             array[self._filled] = value
         self._filled += 1
@@ -90,7 +88,7 @@ class Rollout:
     ) -> Lessons:
         """The steps that are ready, of which there may be none. Rewards are divided by `unit`."""
         filled = self._filled
-        row, reached, outputs, reward, terminal, ended, unused = (
+        row, reached, log_chance, reward, terminal, ended, unused = (
             array[:filled] for array in self._arrays.values()
         )
         obs = self.replay.stacks(row[unused]) if value_of or not self._wait else None
@@ -111,7 +109,7 @@ class Rollout:
         rows: Rows = row[ready]
         obs = self.replay.stacks(rows) if obs is None or self._wait else obs
         lessons = Lessons(
-            obs, self.replay.actions[rows], outputs[ready], advantage[ready], value[ready]
+            obs, self.replay.actions[rows], log_chance[ready], advantage[ready], value[ready]
         )
         unused &= ~ready
         self._drop(int(np.append(unused.any(axis=1), True).argmax()))

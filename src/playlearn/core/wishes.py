@@ -2,11 +2,13 @@
 
 import ast
 import contextlib
+import math
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from playlearn.core.errors import UserError
-from playlearn.core.settings import flatten, nest
+from playlearn.core.settings import flatten
 
 Changes = Mapping[str, Any] | Sequence[str] | None
 """Values by dotted name, or KEY=VALUE strings as `--set` takes them."""
@@ -22,12 +24,33 @@ def gather_wishes(changes: Changes, **named: Any) -> Wishes:
     """`changes`, and then those `named` settings that are not None."""
     if not isinstance(changes, Mapping):
         changes = parse_assignments([changes] if isinstance(changes, str) else list(changes or ()))
-    settings = flatten(changes) | {name: each for name, each in named.items() if each is not None}
-    options = {name: settings.pop(name) for name in list(settings) if name.startswith("game.")}
-    plain = {
-        name: each.tolist() if hasattr(each, "tolist") else each for name, each in options.items()
-    }
-    return Wishes(settings, nest(plain).get("game", {}))
+    given = dict(changes)
+    if isinstance(given.get("game"), Mapping):
+        given |= {f"game.{name}": value for name, value in given.pop("game").items()}
+    names = [name for name in given if name.startswith("game.")]
+    options = {name.removeprefix("game."): _storable(name, given.pop(name)) for name in names}
+    settings = flatten(given) | {name: each for name, each in named.items() if each is not None}
+    return Wishes(settings, options)
+
+
+def _storable(name: str, value: Any) -> Any:
+    """`value` in a form that a run can record and read back."""
+    plain = os.fspath(value) if isinstance(value, os.PathLike) else value
+    plain = plain.tolist() if hasattr(plain, "tolist") else plain
+    if repr(parse_value(repr(plain))) != repr(plain):
+        raise UserError(
+            f"A run cannot record {name} = {value!r}. Use plain numbers, text, lists and dicts, "
+            "or pass a function that builds the environment with it."
+        )
+    return plain
+
+
+def parse_value(text: str) -> Any:
+    """A Python literal, true or false, or else the text itself."""
+    with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return ast.literal_eval(text)
+    words = {"true": True, "false": False, "inf": math.inf, "-inf": -math.inf}
+    return words.get(text.lower(), text)
 
 
 def only_game_options(changes: Changes) -> dict[str, Any]:
@@ -38,7 +61,7 @@ def only_game_options(changes: Changes) -> dict[str, Any]:
 
 
 def parse_assignments(assignments: list[str]) -> dict[str, Any]:
-    """KEY=VALUE strings as a dict. A value is a Python literal, or else plain text."""
+    """KEY=VALUE strings as a dict."""
     parsed: dict[str, Any] = {}
     for assignment in assignments:
         name, equals, text = (part.strip() for part in assignment.partition("="))
@@ -47,7 +70,5 @@ def parse_assignments(assignments: list[str]) -> dict[str, Any]:
         section, dot, rest = name.partition(".")
         # A game's options may be a constructor's arguments, whose letter case counts.
         name = section.lower() + dot + (rest if section.lower() == "game" else rest.lower())
-        parsed[name] = {"true": True, "false": False}.get(text.lower(), text)
-        with contextlib.suppress(ValueError, SyntaxError, TypeError):
-            parsed[name] = ast.literal_eval(text)
+        parsed[name] = parse_value(text)
     return parsed

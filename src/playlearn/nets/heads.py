@@ -14,6 +14,7 @@ from playlearn.nets.encoders import Encoder, as_function, linear
 from playlearn.nets.settings import NetSettings
 
 _IMPOSSIBLE = -1e9
+_LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 
 
 class Headed(nn.Module):
@@ -89,7 +90,8 @@ class Chances(Playing, ABC):
     """A random policy. Its methods read the head's `outputs`."""
 
     @abstractmethod
-    def sample(self, outputs: Array, rng: np.random.Generator) -> Array: ...
+    def sample(self, outputs: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Actions, and the log of each one's chance."""
 
     @abstractmethod
     def judge(self, outputs: Tensor, action: Tensor) -> tuple[Tensor, Tensor]:
@@ -106,15 +108,17 @@ class Gaussian(Chances):
     def best(self, obs: Tensor) -> Tensor:
         return self.outputs(obs).clamp(-1, 1)
 
-    def sample(self, outputs: Array, rng: np.random.Generator) -> Array:
+    def sample(self, outputs: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         """Not clipped, since the chance of a clipped action is not the density there."""
-        spread: Array = np.exp(self.log_spread.detach().numpy())
-        return outputs + spread * rng.standard_normal(outputs.shape, np.float32)
+        log_spread = self.log_spread.detach().numpy()
+        noise = rng.standard_normal(outputs.shape, np.float32)
+        log_chance = -(noise**2 / 2 + log_spread + _LOG_ROOT_TWO_PI).sum(1)
+        return outputs + np.exp(log_spread) * noise, log_chance
 
     def judge(self, outputs: Tensor, action: Tensor) -> tuple[Tensor, Tensor]:
         assert outputs.shape == action.shape
         dials = action.shape[1]
-        log_width = self.log_spread.sum() + dials * math.log(2 * math.pi) / 2
+        log_width = self.log_spread.sum() + dials * _LOG_ROOT_TWO_PI
         distance = ((action - outputs) / self.log_spread.exp()).square().sum(1)
         return -0.5 * distance - log_width, log_width + dials / 2
 
@@ -143,10 +147,10 @@ class Categorical(Chances):
         best = (outputs < 0).long() if self._binary else self.logits(outputs).argmax(2)
         return best.view(-1, *self._controls.shape)
 
-    def sample(self, outputs: Array, rng: np.random.Generator) -> Array:
+    def sample(self, outputs: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         shares = rng.random((len(outputs), len(self._places)))
-        drawn: Array = _draw(outputs, self._places, self._floors, shares)
-        return drawn.reshape(-1, *self._controls.shape)
+        drawn, log_chance = _draw(outputs, self._places, self._floors, shares)
+        return drawn.reshape(-1, *self._controls.shape), log_chance
 
     def judge(self, outputs: Tensor, action: Tensor) -> tuple[Tensor, Tensor]:
         # The batch goes last, since a softmax along a few neighbouring values is very slow.
@@ -168,8 +172,8 @@ def _logit_places(controls: Controls) -> tuple[int, Array, Array]:
 
 
 @njit(cache=True)
-def _draw(outputs: Array, places: Array, floors: Array, shares: Array) -> Array:
-    drawn = np.zeros(shares.shape, np.int64)
+def _draw(outputs: Array, places: Array, floors: Array, shares: Array) -> tuple[Array, Array]:
+    drawn, log_chance = np.zeros(shares.shape, np.int64), np.zeros(len(shares), np.float32)
     weights = np.empty(places.shape[1], np.float32)
     for row in range(len(outputs)):
         for choice in range(len(places)):
@@ -185,7 +189,8 @@ def _draw(outputs: Array, places: Array, floors: Array, shares: Array) -> Array:
                 if weight > 0 and left >= 0:
                     drawn[row, choice] = option
                 left -= weight
-    return drawn
+            log_chance[row] += math.log(weights[drawn[row, choice]] / total)
+    return drawn, log_chance
 
 
 def chances(spec: Spec, settings: NetSettings, spread: float) -> Chances:

@@ -1,6 +1,5 @@
 """Copies of a run's game, opened for each purpose and spread over the cores."""
 
-from playlearn.adapters.aibirds.source import ServerSource
 from playlearn.adapters.arena import Arena
 from playlearn.adapters.batch import Batch
 from playlearn.adapters.builtin import ArcadeSource, Fleet
@@ -8,8 +7,6 @@ from playlearn.adapters.contract import Needs, Source
 from playlearn.core.errors import UserError
 from playlearn.runs.config import Config
 from playlearn.vision.sight import Sight
-
-_MOST_TRIAL_COPIES = {"compiled": 256, "isolated": 4, "plain": 10}
 
 
 def needs_of(sight: Sight, draws: bool, window: bool = False) -> Needs:
@@ -38,17 +35,7 @@ def training_games(source: Source, config: Config, sight: Sight, shown: bool = F
 
 def trial_games(source: Source, config: Config, sight: Sight, episodes: int) -> Arena:
     """Nothing is learnt meanwhile, so this process plays as many copies as a worker."""
-    if isinstance(source, ServerSource):
-        # A server runs one game.
-        return open_arena(source, needs_of(sight, config.game.draws), sight)
-    kind = (
-        "compiled"
-        if isinstance(source, ArcadeSource)
-        else "isolated"
-        if source.isolated
-        else "plain"
-    )
-    copies, workers = min(episodes, _MOST_TRIAL_COPIES[kind]), min(config.workers or 0, 4)
+    copies, workers = min(episodes, source.trial_copies), min(config.workers or 0, 4)
     local = -(-copies // (workers + 1))
     return open_arena(source, needs_of(sight, config.game.draws), sight, copies, workers, local)
 

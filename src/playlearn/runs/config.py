@@ -76,7 +76,8 @@ class GameRecord(Section, frozen=True):
     actions: tuple[str, ...]
     controls: Controls
     rules: dict[str, Any] = field(default_factory=dict)
-    options: dict[str, Any] = field(default_factory=dict)
+    options: dict[str, str] = field(default_factory=dict)
+    """As Python literals, since TOML has no None or tuple."""
     draws: bool = True
     """False where a comparison showed that play is the same with drawing skipped."""
 

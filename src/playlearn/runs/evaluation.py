@@ -18,10 +18,14 @@ Work = Generator[None, None, T]
 
 
 class Cutoff(NamedTuple):
-    """When games still in progress count as truncated. `deadline` is on the monotonic clock."""
+    """When games still in progress count as truncated. `deadline` is on the monotonic clock.
+
+    `floor` is for games in which no reward is positive: the mean below which none can return.
+    """
 
     deadline: float = math.inf
     steps: float = math.inf
+    floor: float = -math.inf
 
 
 NO_CUTOFF = Cutoff()
@@ -47,7 +51,7 @@ def play_games(
     Each copy has a fixed quota, since the first episodes to end are the short ones.
     """
     quota = np.bincount(np.arange(episodes) % game.copies, minlength=game.copies)
-    board, step, steps = Scoreboard(game.copies), None, 0
+    board, step, steps, total = Scoreboard(game.copies), None, 0, 0.0
     played: list[Episode] = []
     while len(played) < episodes:
         yield
@@ -57,7 +61,12 @@ def play_games(
             quota[episode.copy] -= 1
             played.append(episode)
         steps += 1
-        if steps >= cutoff.steps or time.monotonic() > cutoff.deadline:
+        total += step.reward.sum()
+        if (
+            total < cutoff.floor * episodes
+            or steps >= cutoff.steps
+            or time.monotonic() > cutoff.deadline
+        ):
             lost = None if step.won is None else False
             cut = [board.end(copy, True, lost) for copy in quota.nonzero()[0].tolist()]
             played += [episode for episode in cut if episode.length]
@@ -72,7 +81,7 @@ def evaluate(
     seed: np.random.SeedSequence,
     cutoff: Cutoff = NO_CUTOFF,
 ) -> Work[Scores]:
-    pilot, first = Pilot(policy, game.copies), game.reset(seed)
+    pilot, first = Pilot(policy, game.copies, int(seed.generate_state(1)[0])), game.reset(seed)
 
     def choose(step: Step | None) -> Array:
         return pilot.start(first) if step is None else pilot.advance(step)

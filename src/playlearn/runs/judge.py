@@ -18,6 +18,9 @@ _INTERVAL_OF_NOTES = 0.02
 # Training steps between evaluations for each step that the last one took.
 _PATIENCE = 16
 _STEPS_BEFORE_TARGET = 2000
+# Margins over a target, in standard errors.
+_CLEAR, _BEYOND_DOUBT = 1.5, 3.0
+_MOST_CONFIRMATIONS = 5
 _FAR_GAP, _NEAR_GAP = 1.5, 0.4
 
 
@@ -33,8 +36,8 @@ class Judge:
         self.best: Policy | None = None
         self.best_scores: Scores | None = None
         self.satisfied = False
-        self.count = 0
-        self.last = Moment()
+        self.count, self.weighed_at = 0, -1
+        self._last = Moment()
         self._last_cost = 0
         self._last_told = -1.0
         self._last_score: float | None = None
@@ -50,18 +53,18 @@ class Judge:
         return (self._config.target is None and self._config.eval.step_limit) or math.inf
 
     def is_due(self, now: Moment, training_score: float | None) -> bool:
-        settings, waited = self._config.eval, now.env_steps - self.last.env_steps
+        settings, waited = self._config.eval, now.env_steps - self._last.env_steps
         if self._in_trials(now):
-            return now.updates > self.last.updates and now.updates % settings.trial_updates == 0
+            return now.updates > self._last.updates and now.updates % settings.trial_updates == 0
         if self._config.target is not None:
-            if now.updates == self.last.updates or now.env_steps < _STEPS_BEFORE_TARGET:
+            if now.updates == self._last.updates or now.env_steps < _STEPS_BEFORE_TARGET:
                 return False
             # This gap balances the cost of evaluating against the cost of stopping late.
             gap = math.sqrt(self._last_cost * now.env_steps)
             return waited >= gap * between(_FAR_GAP, _NEAR_GAP, self._nearness(training_score))
         rested = waited >= _PATIENCE * self._last_cost
         # One is due at the end in any case.
-        gained = now.progress - self.last.progress
+        gained = now.progress - self._last.progress
         in_season = _FIRST <= now.progress <= 1 - _INTERVAL / 2 and gained >= _INTERVAL
         return settings.periodic and rested and in_season
 
@@ -74,17 +77,29 @@ class Judge:
             return 1.0
         return min(1.0, (max(scores) - self._lowest) / (target - self._lowest))
 
-    def would_stop(self, scores: Scores) -> bool:
-        return self._reaches_target(scores.mean)
+    def wants_more(self, scores: Scores, confirmations: int) -> bool:
+        """Whether `scores` reach the target, but have not yet shown that this is more than luck."""
+        clear = confirmations and self._reaches_target(scores.mean - _CLEAR * scores.error)
+        return (
+            self._reaches_target(scores.mean) and not clear and confirmations < _MOST_CONFIRMATIONS
+        )
+
+    def is_beyond_doubt(self, scores: Scores) -> bool:
+        return self._reaches_target(scores.mean - _BEYOND_DOUBT * scores.error)
+
+    def pass_over(self, scores: Scores, now: Moment) -> None:
+        """Count an evaluation, which may have been given up and so says nothing of the policy."""
+        self.count += 1
+        self._last, self._last_cost = now, sum(scores.lengths)
 
     def weigh(self, policy: Policy, scores: Scores, now: Moment, hurried: bool = False) -> bool:
         """Keep `policy` unless the best so far beats it by more than chance would explain.
 
         Training mostly improves a policy, so a lucky early score should not hold the place.
-        Games that were `hurried`, cut off by the clock, cannot show that a target is reached.
+        Games that were `hurried`, and so cut short, cannot show that a target is reached.
         """
-        self.count += 1
-        self.last, self._last_cost, self._last_score = now, sum(scores.lengths), scores.mean
+        self.pass_over(scores, now)
+        self.weighed_at, self._last_score = now.env_steps, scores.mean
         passed = self._in_trials(now) and scores.win_rate == 1
         self.satisfied = not hurried and (passed or self._reaches_target(scores.mean))
         kept = self.satisfied or not (self.best_scores and _beats(self.best_scores, scores))
@@ -110,17 +125,17 @@ class Judge:
         return {
             "best": self.best and self.best.to_state(),
             "best_scores": self.best_scores and dataclasses.asdict(self.best_scores),
-            "last": self.last,
+            "last": self._last,
             "rest": [self.satisfied, self.count, self._last_cost, self._last_told],
-            "scores": [self._last_score, self._lowest],
+            "scores": [self._last_score, self._lowest, self.weighed_at],
         }
 
     def load_state_dict(self, state: State) -> None:
         self.best = state["best"] and Policy.from_state(state["best"])
         self.best_scores = state["best_scores"] and Scores(**state["best_scores"])
-        self.last = Moment(*state["last"])
+        self._last = Moment(*state["last"])
         self.satisfied, self.count, self._last_cost, self._last_told = state["rest"]
-        self._last_score, self._lowest = state["scores"]
+        self._last_score, self._lowest, self.weighed_at = state["scores"]
 
 
 def _beats(one: Scores, other: Scores) -> bool:

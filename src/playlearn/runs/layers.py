@@ -28,9 +28,14 @@ def defaults() -> Layer:
     return flatten(tomllib.loads(text))
 
 
-def layer_settings(obs: str, controls: Controls, *layers: Layer) -> Settings:
-    """The defaults for this kind of game, then each layer of changes in turn."""
-    facts = {obs, controls.kind}
+def layer_settings(
+    obs: str, controls: Controls, *layers: Layer, pictured: bool = False
+) -> Settings:
+    """The defaults for this kind of game, then each layer of changes in turn.
+
+    Features that are `pictured` count as pixels too.
+    """
+    facts = {obs, controls.kind, *["pixels"] * pictured}
     algo = str(_merged(facts, layers).get("algo", Settings().algo)).strip().lower()
     if algo not in AGENTS:
         raise unknown("algorithm", algo, AGENTS)
@@ -40,7 +45,10 @@ def layer_settings(obs: str, controls: Controls, *layers: Layer) -> Settings:
             f"This game has {controls.kind} actions, which {algo} cannot play. "
             f"Use --algo {', '.join(others)} or {last}."
         )
-    return change(Settings(), _merged(facts | {algo}, layers) | {"algo": algo})
+    settings = change(Settings(), _merged(facts | {algo}, layers) | {"algo": algo})
+    if not (settings.steps or settings.seconds):
+        raise UserError("A run needs a budget: steps or seconds.")
+    return settings
 
 
 def _merged(facts: set[str], layers: tuple[Layer, ...]) -> dict[str, Any]:

@@ -87,7 +87,7 @@ class Learner:
         The call after a terminal one shows the start of a new game.
         """
         screen = self._as_screen(image)
-        if not math.isfinite(reward):
+        if not (isinstance(reward, numbers.Real | np.bool_) and math.isfinite(reward)):
             raise UserError(f"The reward must be a finite number, not {reward!r}.")
         with computing(self._config.threads):
             if self.play_only and (self._pupil or self._player):

@@ -11,11 +11,12 @@ from playlearn.vision.senses import Senses
 class Pilot:
     """Each method takes in what the copies show and returns the game's own action for each."""
 
-    def __init__(self, policy: Policy, copies: int) -> None:
+    def __init__(self, policy: Policy, copies: int, seed: int = 0) -> None:
         config, controls = policy.config, policy.config.controls
         self._policy, self._for_game = policy, config.for_game()
         self._senses = Senses(policy.sight, controls, copies)
         self._choices = controls.zeros(copies)
+        self._rng = np.random.default_rng(seed)
         guarded = config.unstall and controls.kind == "discrete"
         self._guard = StallGuard(controls.count, copies) if guarded else None
 
@@ -33,7 +34,7 @@ class Pilot:
         return self._choose(step.ended)
 
     def _choose(self, starting: Array) -> Array:
-        self._choices = self._policy.choose(self._senses.obs)
+        self._choices = self._policy.choose(self._senses.obs, self._rng)
         if self._guard:
             self._guard.forget(starting)
             self._choices = self._guard.vet(self._senses.scene, self._choices)

@@ -1,21 +1,24 @@
 """From a game and the user's wishes to a complete config."""
 
+import math
 import os
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
 import torch
 
-from playlearn.adapters.builtin import ArcadeSource
 from playlearn.adapters.contract import Source
 from playlearn.adapters.gym.source import FUNCTION
 from playlearn.adapters.registry import GameArgument, find_game
 from playlearn.adapters.scout import Scouting, scout, seconds_per_step
 from playlearn.agents.registry import AGENTS
+from playlearn.agents.replay import frame_bytes
 from playlearn.core.errors import UserError
 from playlearn.core.settings import change
+from playlearn.core.wishes import parse_value
 from playlearn.nets.settings import Precision
 from playlearn.runs.arenas import require_screen
 from playlearn.runs.config import OWN_LOOP, Config, GameRecord, Settings
@@ -23,6 +26,8 @@ from playlearn.runs.layers import Layer, layer_settings
 from playlearn.vision.sight import Sight
 
 _MOST_PROCESSES = 64
+_HEAVY_WEIGHTS = 100_000
+_USUAL_REPLAY_BYTES = 2 * 2**30
 _MOST_SEPARATE_COPIES = 256
 # Asking a worker and hearing back takes about this long, however little it has to do.
 _SECONDS_WORTH_A_WORKER = 1e-3
@@ -61,7 +66,16 @@ def plan(source: Source, wishes: Layer, recipe: Layer | None = None) -> Plan:
     obs = source.usual_obs if obs == "auto" else obs
     first = _describe(source, layer_settings(obs, source.controls, *layers, {"obs": obs}))
     sight, scouting = sight_of(source, first)
-    settings = settle(layer_settings(sight.obs, source.controls, *layers), sight, source)
+    settings = layer_settings(sight.obs, source.controls, *layers, pictured=sight.has_picture)
+    if settings.vision != first.vision:
+        # Some settings count only now that the kind of observation is known.
+        sight, scouting = sight_of(source, _describe(source, change(settings, {"obs": sight.obs})))
+    capacity = f"{settings.algo}.replay"
+    usual = getattr(getattr(settings, settings.algo), "replay", None)
+    if usual and not any(name.endswith(capacity) for name in asked):
+        fitting = _USUAL_REPLAY_BYTES // frame_bytes(sight.spec(source.controls))
+        settings = change(settings, {capacity: min(usual, fitting)})
+    settings = settle(settings, sight, source)
     return Plan(_describe(source, settings, bool(scouting and scouting.draws)), sight, scouting)
 
 
@@ -71,7 +85,7 @@ def _describe(source: Source, settings: Settings, draws: bool = True) -> Config:
         actions=source.actions,
         controls=source.controls,
         rules=source.rules,
-        options=source.options,
+        options={name: repr(value) for name, value in source.options.items()},
         draws=draws,
     )
     return Config.of(settings, game)
@@ -100,14 +114,16 @@ def settle(settings: Settings, sight: Sight, source: Source | None = None) -> Se
     depend on how long the game takes.
     """
     cores, obs = core_count(), sight.obs
-    isolated, compiled = bool(source and source.isolated), isinstance(source, ArcadeSource)
+    isolated, compiled = bool(source and source.isolated), bool(source and source.compiled)
     # A copy with a process of its own costs memory and a context switch at every step.
     copies = settings.copies or (min(16, max(8, cores)) if isolated else 16)
     most = _MOST_PROCESSES if isolated else _MOST_SEPARATE_COPIES
     if copies > most and not compiled:
         each = "is a process" if isolated else "steps by itself"
         raise UserError(f"Each copy of this game {each}, so copies can be {most} at most.")
-    heavy = obs == "pixels" or bool(sight.features and sight.features.picture)
+    heavy = (
+        sight.has_picture or sum(map(math.prod, pairwise(settings.net.hidden))) >= _HEAVY_WEIGHTS
+    )
     bursts = AGENTS[settings.algo].learns_in_bursts
     workers = 0 if compiled else min(8, cores // 2 if heavy and not bursts else cores - 1)
     threads = min(8, cores if bursts else cores - workers) if heavy else 1
@@ -124,7 +140,7 @@ def settle(settings: Settings, sight: Sight, source: Source | None = None) -> Se
         "workers": workers,
         "local_copies": 0 if isolated else round(copies * local_share),
         "threads": threads,
-        "precision": fastest_precision(),
+        "precision": fastest_precision() if heavy or obs == "objects" else "float32",
     }
     unset = {name: value for name, value in by_rule.items() if getattr(settings, name) is None}
     return change(settings, unset | {"obs": obs})
@@ -149,10 +165,18 @@ def find_trained_game(
             f"This run's game is no longer at {record.name}. Give its new path with --game."
         )
     source = find_game(game or record.name)
-    if options := (record.options if source.name == record.name else {}) | dict(options or {}):
+    built = source.name.startswith(FUNCTION) and record.name.startswith(FUNCTION)
+    trained_with = record.options if built or source.name == record.name else {}
+    recorded = {name: parse_value(text) for name, text in trained_with.items()}
+    if options := recorded | dict(options or {}):
         source = source.configured(options)
     for rule in record.rules | source.rules:
         trained, now = record.rules.get(rule), source.rules.get(rule)
+        if trained != now and rule.endswith("_space"):
+            raise UserError(
+                f"This run was trained on {record.name}, whose {rule.replace('_', ' ')} is not "
+                f"that of {source.name}. Use the same, or train again."
+            )
         if trained != now:
             raise UserError(
                 f"This run was trained with {rule} = {trained!r}, but {source.name} has "

@@ -32,7 +32,9 @@ class Eye:
                 row = space.to_features(observation) if space else np.asarray(observation)
                 if not np.isfinite(row).all():
                     raise ValueError("it has a value that is not finite")
-                return row.reshape(1, features.size).astype(features.dtype)
+                if row.shape != (features.size,):
+                    raise ValueError(f"{features.size} numbers, not {list(row.shape)}")
+                return row[None].astype(features.dtype)
             given = np.asarray(observation)
             if space and space.is_screen and given.shape == space.parts[0].shape:
                 given = space.to_screen(given)

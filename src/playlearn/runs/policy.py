@@ -32,10 +32,13 @@ class Policy:
             network = AGENTS[config.algo].network(spec, config.net, config.agent_settings)
         self._strategy = Strategy(Normaliser(spec, config.net), network).eval()
         load_weights(self._strategy, self.weights)
+        self._samples = getattr(config.agent_settings, "play", "") == "sampled"
 
-    def choose(self, obs: Array) -> Array:
-        """The agent's best action for each encoded observation."""
+    def choose(self, obs: Array, rng: np.random.Generator) -> Array:
+        """The agent's action for each encoded observation: its best, unless it plays by chance."""
         with torch.inference_mode():
+            if self._samples:
+                return self._strategy.sample(torch.from_numpy(obs), rng)
             return self._strategy.forward(torch.from_numpy(obs)).numpy()
 
     def to_state(self) -> State:

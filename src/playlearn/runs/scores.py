@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Self
 
@@ -38,6 +38,16 @@ class Scores:
         win_rate = None if None in won else statistics.fmean(won)
         return cls(statistics.fmean(scores), scores, lengths, statistics.fmean(truncated), win_rate)
 
+    @classmethod
+    def pooled(cls, parts: Sequence[Self]) -> Self:
+        scores = [score for part in parts for score in part.scores]
+        lengths = [length for part in parts for length in part.lengths]
+        sizes = [len(part.scores) for part in parts]
+        truncated = statistics.fmean([part.truncated for part in parts], sizes)
+        rates = [part.win_rate for part in parts if part.win_rate is not None]
+        win_rate = statistics.fmean(rates, sizes) if rates else None
+        return cls(statistics.fmean(scores), scores, lengths, truncated, win_rate)
+
     def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}
 
@@ -62,6 +72,10 @@ class Scoreboard:
     def __init__(self, copies: int) -> None:
         self._scores = np.zeros(copies)
         self._lengths = np.zeros(copies, np.int64)
+
+    @property
+    def longest(self) -> int:
+        return int(self._lengths.max())
 
     def add(self, step: Step) -> list[Episode]:
         """The episodes that `step` ended."""

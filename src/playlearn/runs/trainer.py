@@ -21,6 +21,8 @@ from playlearn.runs.seeds import Purpose, stream
 
 _LOG_LINES = 200
 _RECENT_GAMES = 16
+# Steps after which an evaluation during training is cut off.
+_LEAST_PATIENCE, _TIMES_LONGEST_GAME = 2_500, 5
 _REPORT_SECONDS = 0.25
 _GLIMPSE_SECONDS = 1 / 30
 _RUNNING_MEAN_BLEND = 0.01
@@ -37,12 +39,15 @@ class _Tally:
     env_steps: int = 0
     episodes: int = 0
     scored: bool = False
+    gained: bool = False
+    """Whether any reward has been positive."""
     recent_scores: list[float] = field(default_factory=list)
     running_mean: float = 0.0
     unlogged: dict[str, float] = field(default_factory=dict)
     """Sums over the games that have ended since the last line of the log."""
     log_lines: int = 0
     logged_at: int = 0
+    longest_game: int = 0
     log_bytes: int = 0
 
 
@@ -108,18 +113,18 @@ class Trainer:
             if judge.is_due(
                 Moment(tally.env_steps, self._pupil.agent.updates, progress), self._recent_score
             ):
-                yield from self._select()
+                yield from self._select(may_give_up=True)
             else:
                 self._step(progress)
                 yield None
         if tally.logged_at < tally.env_steps:
             self._log_training()
-        if judge.best is None or judge.last.env_steps < tally.env_steps:
+        if judge.weighed_at < tally.env_steps:
             yield from self._select()
         assert judge.best is not None
         scores = judge.best_scores
-        # The games that confirmed a target were as many as the final ones, and as new.
-        if not (scores and judge.satisfied and judge.would_stop(scores)):
+        # Games that cleared the target by far were not picked for their luck, so they can stand.
+        if not (scores and judge.satisfied and judge.is_beyond_doubt(scores)):
             self._activity = "final games"
             seed = stream(self._config.seed, Purpose.FINAL_SCORE)
             cutoff = Cutoff(self._deadline(self._end_of_budget, *_WRAP_UP_TIME))
@@ -141,6 +146,7 @@ class Trainer:
         if (lines := int(self._progress * _LOG_LINES)) > tally.log_lines:
             tally.log_lines = lines
             self._log_training()
+        tally.gained = tally.gained or max(step.reward.tolist()) > 0
         tally.scored = tally.scored or bool(step.reward.any())
         if not tally.scored and 0 < self._config.patience <= tally.env_steps:
             raise UserError(
@@ -152,6 +158,7 @@ class Trainer:
     def _count(self, episode: Episode) -> None:
         tally, score = self._tally, episode.score
         tally.episodes += 1
+        tally.longest_game = max(tally.longest_game, episode.length)
         tally.recent_scores.append(score)
         del tally.recent_scores[:-_RECENT_GAMES]
         amounts = (
@@ -169,25 +176,41 @@ class Trainer:
             line = f"Game {tally.episodes:,}: {score:g}, running mean {tally.running_mean:.2f}"
             self._notes.append(Note(line))
 
-    def _select(self) -> Work[None]:
+    def _select(self, may_give_up: bool = False) -> Work[None]:
         self._activity = "evaluating"
         judge, policy = self._judge, self._pupil.policy()
         seed = stream(self._config.seed, Purpose.SELECTION, judge.count)
         since = time.monotonic() if self._config.target is None else self._end_of_budget
-        cutoff = Cutoff(self._deadline(since, *_SELECTION_TIME), judge.step_limit)
+        # A greedy player can stand still for ever where one that explores does not.
+        usual = max(_LEAST_PATIENCE, _TIMES_LONGEST_GAME * self._longest_game)
+        cutoff = Cutoff(self._deadline(since, *_SELECTION_TIME), min(judge.step_limit, usual))
+        if may_give_up and self._config.target is not None and not self._tally.gained:
+            cutoff = cutoff._replace(floor=self._config.target)
         scores: Scores = yield from evaluate(policy, self._trials, judge.episodes, seed, cutoff)
-        if judge.would_stop(scores):
-            # Of many small evaluations one will be lucky, so stopping takes more games, all new.
-            episodes = self._config.eval.final_episodes
-            scores = yield from evaluate(policy, self._trials, episodes, seed.spawn(1)[0], cutoff)
-        hurried = time.monotonic() > cutoff.deadline
+        # Of many small evaluations one will be lucky, so stopping takes more games, all new.
+        confirming: list[Scores] = []
+        while judge.wants_more(scores, len(confirming)) and time.monotonic() < cutoff.deadline:
+            episodes, seed = self._config.eval.final_episodes, seed.spawn(1)[0]
+            confirming.append((yield from evaluate(policy, self._trials, episodes, seed, cutoff)))
+            scores = Scores.pooled(confirming)
+        # Cutting a game short flatters a score that was falling.
+        cut = max(scores.lengths) >= cutoff.steps
+        hurried = time.monotonic() > cutoff.deadline or (cut and scores.mean <= 0)
         when = Moment(self._tally.env_steps, self._pupil.agent.updates, self._progress)
+        self._activity = "training"
+        if scores.mean < cutoff.floor:
+            judge.pass_over(scores, when)
+            return
         kept = judge.weigh(policy, scores, when, hurried)
         self._log({"kind": "evaluation", "kept": kept} | scores.to_json())
-        part = f", first {cutoff.steps:,} steps only" if cutoff.steps < math.inf else ""
+        part = f", first {cutoff.steps:,} steps only" if cut else ""
         if judge.is_worth_telling(when):
             self._notes.append(Note(f"Evaluation at {when.env_steps:,} steps{part}: {scores}"))
-        self._activity = "training"
+
+    @property
+    def _longest_game(self) -> int:
+        """In training so far, ended or not."""
+        return max(self._tally.longest_game, self._board.longest)
 
     def _deadline(self, since: float, share: float, seconds: float) -> float:
         budget = self._config.seconds

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from playlearn.adapters.builtin import ArcadeSource
-from playlearn.adapters.contract import Needs, Source
+from playlearn.adapters.builtin import ArcadeSource, Single
+from playlearn.adapters.contract import Needs, Outcome, Source
 from playlearn.adapters.scripts.source import ScriptSource
 from playlearn.adapters.slingshot import SlingshotSource
 from playlearn.core.errors import UserError
@@ -39,8 +39,8 @@ def play(source: Source, seed: int | None) -> Iterator[str]:
             score, over = 0.0, False
             window.show(seat.screen())
             while window.is_open and not over:
-                reward, over = seat.turn(window.held())
-                score += reward
+                outcome = seat.turn(window.held())
+                score, over = score + outcome.reward, outcome.terminated or outcome.truncated
                 window.show(seat.screen(), seat.rate)
             yield f"Score: {score:g}"
             for _ in range(round(_PAUSE_SECONDS * seat.rate) * window.is_open):
@@ -54,17 +54,11 @@ class _ArcadeSeat:
         # People decide at every frame.
         if "frame_skip" in source.kind.Options.__struct_fields__:
             source = source.configured({"frame_skip": 1} | source.options)
-        self._game, self.rate = source.build(1), source.decisions_per_second
-        self._paint, self._only = self._game.painter(), np.arange(1)
+        self._copy, self.rate = Single(source), source.decisions_per_second
+        self.reset, self._paint = self._copy.reset, self._copy.game.painter()
 
-    def reset(self, seed: int) -> None:
-        self._game.reset(self._only, np.array([seed], np.uint64))
-
-    def turn(self, held: Collection[str]) -> tuple[float, bool]:
-        reward, (terminated, truncated) = np.zeros(1), np.zeros((2, 1), bool)
-        action = np.array([self._game.action_for(held)])
-        self._game.step(self._only, action, reward, terminated, truncated)
-        return reward.item(), terminated.item() or truncated.item()
+    def turn(self, held: Collection[str]) -> Outcome:
+        return self._copy.step(self._copy.game.action_for(held))
 
     def screen(self) -> Array:
         return self._paint(0)
@@ -89,9 +83,8 @@ class _Seat:
         self._copy = source.open(Needs())
         self.reset, self.screen = self._copy.reset, self._copy.screen
 
-    def turn(self, held: Collection[str]) -> tuple[float, bool]:
-        outcome = self._copy.step(action_named(held, self._actions))
-        return outcome.reward, outcome.terminated or outcome.truncated
+    def turn(self, held: Collection[str]) -> Outcome:
+        return self._copy.step(action_named(held, self._actions))
 
 
 def action_named(held: Collection[str], actions: tuple[str, ...]) -> int:

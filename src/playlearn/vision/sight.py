@@ -38,6 +38,10 @@ class Sight:
         return "pixels" if self.layout is None else "objects"
 
     @property
+    def has_picture(self) -> bool:
+        return self.obs == "pixels" or bool(self.features and self.features.picture)
+
+    @property
     def view(self) -> View | None:
         """How a screen is reduced, or None if the screen is not needed."""
         if self.features:

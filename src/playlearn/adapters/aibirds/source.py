@@ -22,6 +22,8 @@ class ServerSource(ShootingSource):
 
     title = "aibirds"
     decisions_per_second = 1.0
+    # A server runs one game.
+    trial_copies = 1
 
     @property
     def name(self) -> str:

@@ -59,8 +59,6 @@ class GymCopy(Copy):
             if len(answer) == 4:
                 raise old_api("step returns four values")
             self._obs, reward, terminated, truncated, _ = answer
-            reward = reward.item() if isinstance(reward, np.ndarray) else float(reward)
-            return Outcome(reward, bool(terminated), bool(truncated) or self._steps >= self._limit)
         except PlaylearnError:
             raise
         except Exception as error:
@@ -68,6 +66,14 @@ class GymCopy(Copy):
             if "(expected 5, got 4)" in str(error):
                 raise old_api("step returns four values") from None
             raise self._failure(error) from error
+        try:
+            points = float(reward.item() if isinstance(reward, np.ndarray) else reward)
+            return Outcome(points, bool(terminated), bool(truncated) or self._steps >= self._limit)
+        except (TypeError, ValueError):
+            raise RunError(
+                f"At {self._place}, the reward was {reward!r} and the flags were {terminated!r} "
+                f"and {truncated!r}. They must be one number and two booleans."
+            ) from None
 
     def features(self) -> Array:
         try:

@@ -137,6 +137,12 @@ class GymSource(Source):
             raise old_api("it is not a gymnasium.Env")
         return env
 
+    def with_own_actions(self, env: Env) -> Env:
+        """`env`, which takes this game's `controls`, taking the environment's actions instead."""
+        with contextlib.closing(self.make()) as original:
+            space = original.action_space
+        return gymnasium.wrappers.TransformAction(env, self.spaces.actions.from_game, space)
+
     def open(self, needs: Needs) -> GymCopy:
         rendered = needs.screen and not self.spaces.observations.is_screen
         return GymCopy(self.make("rgb_array" if rendered else None), self.spaces)

@@ -4,7 +4,8 @@ import functools
 import math
 import operator
 from collections.abc import Iterator
-from typing import Any, Literal, Self
+from itertools import pairwise
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -22,47 +23,49 @@ _MOST_CHANNELS = 16
 Path = tuple[str | int, ...]
 
 
-class Part(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One array in an observation, found by following `path` through dicts and tuples."""
+class Part(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
+    """One array in an observation, found by following `path` through dicts and tuples.
+
+    Choices have `sizes` and `starts`. A picture has the level that is `brightest`, and `rows`, the
+    axis of its height. Its width comes next, and all other axes are channels.
+    """
 
     path: Path
     shape: tuple[int, ...]
-    kind: Literal["numbers", "choices", "bytes picture", "unit picture"] = "numbers"
     starts: tuple[int, ...] = ()
     sizes: tuple[int, ...] = ()
+    brightest: float = 0.0
+    rows: int = 0
+    is_bytes: bool = False
 
     @property
     def size(self) -> int:
         return sum(self.sizes) or math.prod(self.shape)
 
     @property
-    def channels_last(self) -> bool:
-        return len(self.shape) == 3 and self.shape[2] < self.shape[0]
-
-    @property
     def picture(self) -> Picture | None:
-        if not self.kind.endswith("picture"):
+        if not self.brightest:
             return None
-        first, second, third = (1, *self.shape)[-3:]
-        return (third, first, second) if self.channels_last else (first, second, third)
+        height, width = self.shape[self.rows : self.rows + 2]
+        return self.size // (height * width), height, width
 
     def values(self, observation: Any) -> Array:
         found = functools.reduce(operator.getitem, self.path, observation)
         values = np.asarray(found).reshape(self.shape)
-        if self.kind == "choices":
+        if self.sizes:
             chosen = values.ravel() - self.starts
             if (chosen.astype(np.uint64) >= self.sizes).any():
                 raise ValueError(f"{found} is out of range")
             hot = np.zeros(self.size, np.float32)
             hot[np.cumsum(self.sizes) - self.sizes + chosen.astype(int)] = 1
             return hot
-        if self.kind == "numbers":
+        if not self.brightest:
             return values.ravel()
-        if self.kind == "unit picture":
+        if not self.is_bytes:
             if not np.isfinite(values).all():
                 raise ValueError("its picture has a value that is not finite")
-            values = np.rint(255 * values.clip(0, 1))
-        return (values.transpose(2, 0, 1) if self.channels_last else values).ravel()
+            values = np.rint(255 * (values / self.brightest).clip(0, 1))
+        return np.moveaxis(values, (self.rows, self.rows + 1), (-2, -1)).ravel()
 
 
 class Observations(msgspec.Struct, frozen=True, dict=True):
@@ -89,7 +92,7 @@ class Observations(msgspec.Struct, frozen=True, dict=True):
     def is_screen(self) -> bool:
         """Whether an observation is just one grey or RGB picture of bytes."""
         part = self.parts[0]
-        alone = len(self.parts) == 1 and not part.path and part.kind == "bytes picture"
+        alone = len(self.parts) == 1 and not part.path and part.is_bytes and not part.rows
         return alone and part.shape[2:] in ((), (1,), (3,))
 
     @functools.cached_property
@@ -122,11 +125,11 @@ def _parts(space: Space[Any], path: Path) -> Iterator[Part]:
         for key, subspace in inner:
             yield from _parts(subspace, (*path, key))
     elif isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
-        yield Part(path, space.shape or (), "choices", *_ranges(space))
+        yield Part(path, space.shape or (), *_ranges(space))
     elif isinstance(space, spaces.MultiBinary):
         yield Part(path, space.shape)
     elif isinstance(space, spaces.Box):
-        yield Part(path, space.shape, _box_kind(space))
+        yield _box_part(space, path)
     else:
         raise UserError(
             f"The observation space has a {type(space).__name__}, which playlearn cannot read. "
@@ -139,15 +142,17 @@ def _ranges(space: Any) -> tuple[tuple[int, ...], tuple[int, ...]]:
     return tuple(np.ravel(space.start).tolist()), tuple(np.ravel(sizes).tolist())
 
 
-def _box_kind(box: spaces.Box) -> Literal["numbers", "bytes picture", "unit picture"]:
-    if len(box.shape) not in (2, 3):
-        return "numbers"
-    channels, *sides = sorted((1, *box.shape)[-3:])
-    if channels > _MOST_CHANNELS or min(*sides, box.shape[1]) < _LEAST_PICTURE_SIDE:
-        return "numbers"
-    if box.low.min() >= 0 and box.high.max() <= 1:
-        return "unit picture"
-    return "bytes picture" if box.dtype == np.uint8 else "numbers"
+def _box_part(box: spaces.Box, path: Path) -> Part:
+    """A picture has two long sides, few channels, and levels from 0 to at most 255."""
+    shape, brightest = box.shape, float(box.high.max(initial=0))
+    sides = [min(pair) for pair in pairwise(shape)]
+    if sides and box.low.min(initial=0) >= 0 and 0 < brightest <= 255:
+        rows = int(np.argmax(sides))
+        channels = math.prod(shape[:rows] + shape[rows + 2 :])
+        if sides[rows] >= _LEAST_PICTURE_SIDE and channels <= _MOST_CHANNELS:
+            is_bytes = bool(box.dtype == np.uint8 and brightest == 255)
+            return Part(path, shape, brightest=brightest, rows=rows, is_bytes=is_bytes)
+    return Part(path, shape)
 
 
 class Actions(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
@@ -204,6 +209,14 @@ class Actions(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
         else:
             action = np.add(action, self.low)
         return np.array(action, self.dtype).reshape(self.shape)
+
+    def from_game(self, action: Any) -> Array:
+        """The inverse of `to_game`."""
+        offsets = np.ravel(action) - self.low
+        if not self.high:
+            return offsets.astype(np.int64).reshape(self.controls.shape)
+        widths = np.maximum(np.subtract(self.high, self.low), np.finfo(float).tiny)
+        return (2 * offsets / widths - 1).clip(-1, 1)
 
 
 class Spaces(msgspec.Struct, frozen=True):

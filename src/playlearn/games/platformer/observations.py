@@ -29,6 +29,7 @@ PLATFORM_COLOUR, LINE_COLOUR = (60, 160, 120), (200, 0, 0)
 NORMAL_FEATURE_COUNT = 3 + 3 * MOST_PLATFORMS
 _FIRST_NEIGHBOUR_FEATURE = NORMAL_FEATURE_COUNT + 3 * MOST_PLATFORMS
 _NEIGHBOUR_FEATURES = 6
+_NEAR = 50
 HARD_FEATURE_COUNT = _FIRST_NEIGHBOUR_FEATURE + 2 * _NEIGHBOUR_FEATURES
 
 _SCALE = SIDE / WINDOW_SIZE
@@ -74,13 +75,19 @@ def hard_features(state: Array, copies: Copies, out: NDArray[np.float32]) -> Non
             platform = _nearest_platform(game, neighbour == 0)
             if platform < 0:
                 continue
-            out[copy, place] = game.left[platform] - centre
-            out[copy, place + 1] = game.right[platform] - centre
-            out[copy, place + 2] = game.top[platform] - feet
+            out[copy, place] = _squash(game.left[platform] - centre)
+            out[copy, place + 1] = _squash(game.right[platform] - centre)
+            out[copy, place + 2] = _squash(game.top[platform] - feet)
             if game.spikes_right[platform]:
                 out[copy, place + 3] = 1
-                out[copy, place + 4] = game.spikes_left[platform] - centre
-                out[copy, place + 5] = game.spikes_right[platform] - centre
+                out[copy, place + 4] = _squash(game.spikes_left[platform] - centre)
+                out[copy, place + 5] = _squash(game.spikes_right[platform] - centre)
+
+
+@njit(cache=True, nogil=True)
+def _squash(offset: int) -> float:
+    """From -1 to 1, and finest where a few pixels decide a jump."""
+    return offset / (abs(offset) + _NEAR)
 
 
 @njit(cache=True, nogil=True)
