@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from playlearn.core.aiming import Aiming
 from playlearn.core.controls import Controls
 from playlearn.core.errors import UserError
 from playlearn.core.game import Array, Features
@@ -129,6 +130,11 @@ class Source(ABC):
 
     @property
     def features(self) -> Features | None:
+        return None
+
+    @property
+    def aiming(self) -> Aiming | None:
+        """Where the features are a table of objects to shoot at."""
         return None
 
     @property

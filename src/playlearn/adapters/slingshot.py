@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from playlearn.adapters.contract import Copy, Needs, Outcome, Source
 from playlearn.adapters.presets import preset_for
+from playlearn.core.aiming import COLUMNS, Aiming
 from playlearn.core.controls import Controls
 from playlearn.core.errors import UserError
 from playlearn.core.game import Array, Features
 from playlearn.core.settings import Section, change
 from playlearn.games.slingshot.aim import CONTROLS, Pull
-from playlearn.games.slingshot.observation import COLUMNS, observe
+from playlearn.games.slingshot.observation import aiming_guide, observe
 from playlearn.games.slingshot.rules import RULES
 from playlearn.games.slingshot.scene import MAX_OBJECTS, Scene
 
@@ -53,6 +54,10 @@ class ShootingSource(Source):
     @property
     def usual_obs(self) -> Literal["features"]:
         return "features"
+
+    @property
+    def aiming(self) -> Aiming:
+        return aiming_guide()
 
     @property
     def rules(self) -> dict[str, object]:

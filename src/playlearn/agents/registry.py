@@ -1,5 +1,6 @@
 """The algorithms by name. Each has a section of the same name in the settings."""
 
+from playlearn.agents.aim import Aim
 from playlearn.agents.contract import Agent
 from playlearn.agents.ddpg import DDPG
 from playlearn.agents.dqn import DQN
@@ -12,4 +13,5 @@ AGENTS: dict[str, type[Agent]] = {
     "reinforce": Reinforce,
     "ddpg": DDPG,
     "td3": DDPG,
+    "aim": Aim,
 }

@@ -12,7 +12,7 @@ from playlearn.core.settings import NonNegative, Section
 
 
 class RewardSettings(Section, frozen=True):
-    scale: Literal["sign", "raw", "spread"] = "sign"
+    scale: Literal["sign", "raw", "spread", "win"] = "sign"
     life_penalty: NonNegative = 1.0
     death_penalty: NonNegative = 0.0
     ends_return: bool = False
@@ -23,6 +23,8 @@ class RewardSettings(Section, frozen=True):
         A time limit is not an end in this sense, but a lost life is.
         """
         reward = np.sign(step.reward) if self.scale == "sign" else step.reward
+        if self.scale == "win":
+            reward = 1.0 * (step.ended & (False if step.won is None else step.won))
         penalty = self.life_penalty * step.life_lost + self.death_penalty * step.terminated
         terminal = step.terminated | step.life_lost
         return reward - penalty, terminal | (reward != 0) if self.ends_return else terminal

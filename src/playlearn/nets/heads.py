@@ -66,6 +66,19 @@ class QNetwork(Playing):
         return (outputs[:, :-1] if self._dueling else outputs).argmax(1)
 
 
+class Scorer(Playing):
+    """Rows [batch, offers, features] to a score for each, by the same weights."""
+
+    def __init__(self, spec: Spec, settings: NetSettings) -> None:
+        super().__init__(spec._replace(shape=(1, spec.shape[1])), settings, 1)
+
+    def forward(self, obs: Tensor, bfloat16: bool = False) -> Tensor:
+        return self.outputs(obs.flatten(0, 1), bfloat16).view(obs.shape[:2])
+
+    def best(self, obs: Tensor) -> Tensor:
+        return self.forward(obs).argmax(1)
+
+
 class Steering(Playing):
     """Observations to dials from -1 to 1."""
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from msgspec import Meta, field, structs
 
+from playlearn.agents.aim import AimSettings
 from playlearn.agents.ddpg import DDPGSettings, TD3Settings
 from playlearn.agents.dqn import DQNSettings
 from playlearn.agents.ppo import PPOSettings
@@ -66,6 +67,7 @@ class Settings(Section, frozen=True):
     reinforce: ReinforceSettings = ReinforceSettings()
     ddpg: DDPGSettings = DDPGSettings()
     td3: TD3Settings = TD3Settings()
+    aim: AimSettings = AimSettings()
     eval: EvalSettings = EvalSettings()
 
 

@@ -38,4 +38,4 @@ class Pilot:
         if self._guard:
             self._guard.forget(starting)
             self._choices = self._guard.vet(self._senses.scene, self._choices)
-        return self._for_game(self._choices)
+        return self._for_game(self._senses.meaning(self._choices))

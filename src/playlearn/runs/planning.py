@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -92,10 +93,15 @@ def _describe(source: Source, settings: Settings, draws: bool = True) -> Config:
 
 
 def sight_of(source: Source, config: Config) -> tuple[Sight, Scouting | None]:
+    if config.algo == "aim" and not (source.aiming and config.obs == "features"):
+        raise UserError("aim is for the features of a game of shots, such as slingshot.")
     if config.obs == "features":
         if not source.features:
             raise UserError(f"{source.name} has no features. Use --obs objects or pixels.")
-        return Sight(config.vision, features=source.features), None
+        sight = Sight(config.vision, features=source.features)
+        if config.algo == "aim":
+            sight = replace(sight, aiming=source.aiming, offers=config.aim.offers)
+        return sight, None
     require_screen(source)
     if config.obs != "pixels" and not source.actions:
         raise UserError("Objects need controls that are one list of actions. Use another --obs.")
@@ -140,7 +146,7 @@ def settle(settings: Settings, sight: Sight, source: Source | None = None) -> Se
         "workers": workers,
         "local_copies": 0 if isolated else round(copies * local_share),
         "threads": threads,
-        "precision": fastest_precision() if heavy or obs == "objects" else "float32",
+        "precision": fastest_precision() if heavy or sight.layout or sight.aiming else "float32",
     }
     unset = {name: value for name, value in by_rule.items() if getattr(settings, name) is None}
     return change(settings, unset | {"obs": obs})

@@ -1,5 +1,6 @@
 """An agent joined to its senses."""
 
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -39,7 +40,7 @@ class Pupil:
     def act(self, progress: float) -> Array:
         """The game's own action for each copy."""
         self._choices = self.agent.act(self.senses.obs, progress)
-        return self._for_game(self._choices)
+        return self._for_game(self.senses.meaning(self._choices))
 
     def observe(self, step: Step) -> Step:
         """Returns the step as the agent saw it."""
@@ -48,7 +49,10 @@ class Pupil:
         return seen
 
     def policy(self) -> Policy:
-        return Policy(self.config, self.sight.frozen(), self.agent.policy_weights())
+        sight = self.sight.frozen()
+        if sight.aiming:
+            sight = replace(sight, offers=self.config.aim.offers_in_play)
+        return Policy(self.config, sight, self.agent.policy_weights())
 
     def state_dict(self) -> State:
         return {

@@ -7,6 +7,7 @@ from playlearn.core.controls import Controls
 from playlearn.core.game import Array, State, Step
 from playlearn.core.objects import COLUMNS, X, Y
 from playlearn.vision.frames import half_change
+from playlearn.vision.shots import Guide, offer_shots
 from playlearn.vision.sight import REMEMBERED_ACTIONS, Sight
 from playlearn.vision.slots import fill_slots
 
@@ -23,6 +24,8 @@ class Senses:
         self.sight = sight
         self._spec = sight.spec(controls)
         self._learn = learn
+        self._guide = sight.aiming and Guide.of(sight.aiming)
+        self._offered = controls.zeros(copies, sight.offers)
         self._everyone = np.arange(copies)
         self.obs = np.zeros((copies, *self._spec.shape), self._spec.dtype)
         # Each copy's last avatar, or its last frame.
@@ -38,8 +41,16 @@ class Senses:
         layout = self.sight.layout
         return self.obs[..., : layout.features] if layout else self.obs
 
+    def meaning(self, choices: Array) -> Array:
+        """The actions that an agent's choices stand for."""
+        return self._offered[self._everyone, choices] if self._guide else choices
+
     def start(self, seen: Array) -> Array:
         """Begin an episode in every copy. `seen` is features, object lists or small frames."""
+        if self._guide:
+            self.obs = np.zeros_like(self.obs)
+            offer_shots(np.ascontiguousarray(seen), self._guide, self.obs, self._offered)
+            return self.obs
         self.obs = (
             seen[:, None].copy() if self.sight.features else self._begin(seen, self._everyone)
         )
@@ -55,7 +66,7 @@ class Senses:
     def advance(self, step: Step, actions: Array) -> Step:
         """`step` with its observations encoded, in arrays of their own."""
         ended = step.ended
-        if not ended.any():
+        if self._guide or not ended.any():
             obs = self.follow(step.obs, actions)
             return step._replace(obs=obs, final_obs=obs)
         if self.sight.features:
@@ -102,7 +113,8 @@ class Senses:
         return frames[:, None]
 
     def state_dict(self) -> State:
-        return {"obs": self.obs, "last": self._last}
+        return {"obs": self.obs, "last": self._last, "offered": self._offered}
 
     def load_state_dict(self, state: State) -> None:
         self.obs, self._last = state["obs"], state["last"]
+        self._offered = state["offered"]

@@ -6,11 +6,13 @@ from typing import Literal, Self
 import msgspec
 import numpy as np
 
+from playlearn.core.aiming import Aiming
 from playlearn.core.controls import Controls
 from playlearn.core.game import Features, Spec, State
 from playlearn.vision.kinds import KEY, SLOT_COUNT, UNKNOWN, USUAL_HEIGHT, USUAL_WIDTH, Kinds, fits
 from playlearn.vision.patches import Screen
 from playlearn.vision.settings import VisionSettings
+from playlearn.vision.shots import FEATURES as SHOT_FEATURES
 from playlearn.vision.slots import Layout
 from playlearn.vision.views import FrameView, PatchView, View
 
@@ -30,6 +32,9 @@ class Sight:
     kinds: Kinds | None = None
     background: Screen | None = None
     features: Features | None = None
+    aiming: Aiming | None = None
+    """With this the agent sees not the features, but `offers` shots at them."""
+    offers: int = 0
 
     @property
     def obs(self) -> Literal["objects", "pixels", "features"]:
@@ -53,6 +58,8 @@ class Sight:
 
     def spec(self, controls: Controls) -> Spec:
         """The network's input: a stack of frames, or a row of features or of slots and actions."""
+        if self.aiming:
+            return Spec((self.offers, SHOT_FEATURES), "int8", Controls((self.offers,)))
         if features := self.features:
             return Spec((1, features.size), features.dtype, controls, features.picture)
         if self.layout is not None:
@@ -63,6 +70,8 @@ class Sight:
         return Spec((self.settings.stack, height, width), dtype, controls)
 
     def describe(self) -> str:
+        if self.aiming:
+            return "objects, from the end of each shot that it could take"
         if self.features:
             cnn = ", with a CNN for the picture among them" if self.features.picture else ""
             return f"features ({self.features.size:,} numbers{cnn})"
@@ -88,6 +97,8 @@ class Sight:
             "kinds": self.kinds,
             "background": self.background,
             "features": self.features,
+            "aiming": self.aiming,
+            "offers": self.offers,
         }
 
     @classmethod
@@ -100,4 +111,5 @@ class Sight:
         if layout and not fits(kinds, layout.own_slots):
             raise ValueError("the kinds do not fit the slots")
         features = msgspec.convert(state.get("features"), Features | None)
-        return cls(settings, shape, layout, kinds, background, features)
+        aiming = msgspec.convert(state["aiming"], Aiming | None)
+        return cls(settings, shape, layout, kinds, background, features, aiming, state["offers"])

@@ -12,8 +12,9 @@ from playlearn.games.slingshot.kinds import GRAVITY, Point
 
 CONTROLS = ("pull x", "pull y", "tap time")
 FULL_SPEED = 10.0
+LATEST_TAP = 4.0
 # What -1 and 1 mean. They reach past a full pull, so that full power is an area and not an edge.
-_RANGES = (0.0, 1.2), (-0.3, 1.2), (0.0, 4.0)
+_RANGES = (0.0, 1.2), (-0.3, 1.2), (0.0, LATEST_TAP)
 
 
 class Pull(NamedTuple):

@@ -10,17 +10,21 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from playlearn.games.slingshot.kinds import Category, Form
+from playlearn.core.aiming import ANGLE, COLUMNS, Aiming, Course, X
+from playlearn.games.slingshot.aim import LATEST_TAP, Pull
+from playlearn.games.slingshot.kinds import BIRDS, GRAVITY, MATERIALS, Category, Form
 from playlearn.games.slingshot.scene import GROUND_Y, MAX_OBJECTS, Piece, Scene
 
-PRESENT, CATEGORY, X, Y, WIDTH, HEIGHT, ANGLE, ROUND, TRIANGLE, HOLLOW = range(10)
-COLUMNS = 10
 SHAPE = MAX_OBJECTS, COLUMNS
 SCALE = 20.0
 """World units, about as far as a bird flies."""
 
 # A server shows a waiting bird's picture, not its body, so birds get a standard size and place.
 _BIRD_SIZE = 0.5
+_BIRD_RADIUS = 0.19
+# How many angles are offered at each power, from a little downward to nearly straight up.
+_FANS = {1.0: 600, 0.9: 150, 0.8: 150, 0.65: 100}
+_ANGLES = -0.1, 1.48
 
 
 def observe(scene: Scene) -> NDArray[np.float32]:
@@ -44,6 +48,35 @@ def observe(scene: Scene) -> NDArray[np.float32]:
     table[: len(rows)] = rows
     table[: len(rows), X:ANGLE] /= SCALE
     return table
+
+
+def aiming_guide() -> Aiming:
+    """The arcs of a fan of pulls, in the table's units."""
+    pulls = [
+        Pull.at(angle, power)
+        for power, count in _FANS.items()
+        for angle in np.linspace(*_ANGLES, count).tolist()
+    ]
+    courses = tuple(
+        Course(
+            tuple(pull.action().tolist()),
+            *(value / SCALE for value in (*pull.position((0, 0), 0), *pull.velocity(0))),
+        )
+        for pull in pulls
+    )
+    birds = tuple(map(int, BIRDS))
+    return Aiming(
+        courses,
+        GRAVITY / SCALE,
+        _BIRD_RADIUS / SCALE,
+        near=1 / SCALE,
+        missiles=birds,
+        targets=(int(Category.PIG),),
+        loose=tuple(map(int, (*MATERIALS, Category.TNT))),
+        fixed=(int(Category.PLATFORM), int(Category.GROUND)),
+        timed=birds[1:],
+        longest_timer=LATEST_TAP,
+    )
 
 
 def _size_and_angle(piece: Piece) -> tuple[float, float, float]:
