@@ -17,12 +17,15 @@ from playlearn.runs.config import Settings
 
 COPIES = 16
 TWO, DIAL, SEVERAL = Controls((2,)), Controls(dials=1), Controls((2, 3))
-NET = NetSettings(hidden=(16,), convolutions=((3, 4, 2),))
+NET = NetSettings(
+    hidden=(16,), convolutions=((3, 4, 2),), embedding=4, attention_width=8, attention_steps=2
+)
 ENCODERS = {
     "slots": ((1, 5), "int8", None, NET),
     "cnn": ((1, 10, 12), "uint8", None, NET),
     "features": ((1, 5), "float32", None, NET),
     "picture and numbers": ((1, 2 + 6 * 8), "float32", (1, 6, 8), NET),
+    "attention": ((1, 30), "float32", None, NET),
     "sparse": ((1, 3, 4), "int8", None, change(NET, {"convolutions": [], "sparse": True})),
 }
 REPLAYING = dict(
@@ -58,7 +61,10 @@ class Probe:
         **changes,
     ):  # fmt: skip
         shape, dtype, picture, usual_net = ENCODERS[encoder]
-        self.spec, self.net = Spec(shape, dtype, controls, picture), net or usual_net
+        self.spec, self.net = (
+            Spec(shape, dtype, controls, picture, 3 * (encoder == "attention")),
+            net or usual_net,
+        )
         self.settings = change(getattr(Settings(), algo), QUICK[algo] | changes)
         rewards, rng = RewardSettings(scale=scale), np.random.default_rng(0)
         situation = Situation(self.spec, COPIES, self.net, rewards, Hardware(precision), rng)
@@ -67,7 +73,12 @@ class Probe:
     def shown(self, states):
         obs = np.zeros((3, np.prod(self.spec.shape)), self.spec.dtype)
         for state, row in enumerate(obs):
-            row[state::3] = 100
+            if self.spec.categories:
+                row[: 10 * state + 10] = np.tile(
+                    [1, 1 + state, *range(state, state + 8)], state + 1
+                )
+            else:
+                row[state::3] = 100
         return obs[np.asarray(states)].reshape(-1, *self.spec.shape)
 
     def as_yes(self, actions):

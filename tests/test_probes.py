@@ -53,3 +53,12 @@ def test_a_non_finite_loss_stops_before_it_reaches_the_weights(algo, controls):
     with pytest.raises(RunError, match="loss became nan"):
         probe.learn(lambda s, a: (np.nan, 2, True, False))
     assert all(np.isfinite(array).all() for array in probe.agent.policy_weights().values())
+
+
+@pytest.mark.parametrize("algo", ["ddpg", "td3"])
+@pytest.mark.parametrize("encoder", ["cnn", "attention"])
+@pytest.mark.parametrize("name", ["reward by both", "time limit"])
+def test_an_encoder_shared_by_actor_and_critic_learns(name, encoder, algo):
+    rule, true_values = PROBES[name]
+    probe = Probe(algo, encoder, DIAL, shared_encoder=True).learn(rule)
+    assert probe.values() == pytest.approx(np.max(true_values, axis=1), abs=0.1)

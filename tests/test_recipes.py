@@ -72,7 +72,7 @@ def test_pong_reinforce_sees_the_scripts_input_prints_each_game_and_renders(comm
         lit = ~np.isin(frame[35:195:2, ::2, 0], (144, 109)) * 1
         action = player.act(frame)
         assert action in (2, 3)
-        seen = player._pilot._senses.obs[0, 0] / 127
+        seen = player._pilot.senses.obs[0, 0] / 127
         assert np.array_equal(seen, lit - (lit if last is None else last))
         last, frame = lit, env.step(action)[0]
 

@@ -60,6 +60,7 @@ def train(
     target: float | None = None,
     seed: int | None = None,
     out: PathLike | None = None,
+    offline: PathLike | None = None,
     set: Changes = None,
     device: str = "auto",
     render: bool = False,
@@ -74,7 +75,14 @@ def train(
     if device not in ("auto", "cpu"):
         raise UserError(f"This release trains on the CPU only. Use auto or cpu, not {device!r}.")
     wishes, options = gather_wishes(
-        set, algo=algo, obs=obs, steps=steps, seconds=seconds, target=target, seed=seed
+        set,
+        algo=algo,
+        obs=obs,
+        steps=steps,
+        seconds=seconds,
+        target=target,
+        seed=seed,
+        offline=offline and os.fspath(offline),
     )
     followed = load_recipe(recipe) if recipe else gather_wishes(None)
     source = find_game(game, followed.game_options | options)

@@ -23,11 +23,12 @@ app = App(
 )
 
 Game = Annotated[
-    str, Parameter(help="asteroids, platformer, pong, atari:NAME, gym:ID, or a game.toml.")
+    str,
+    Parameter(help="asteroids, platformer, slingshot, pong, atari:NAME, gym:ID or a game.toml."),
 ]
 RunPath = Annotated[Path, Parameter(help="A run folder.")]
 Trained = Annotated[
-    Path, Parameter(help="A run folder, or asteroids, platformer or pong for the shipped player.")
+    Path, Parameter(help="A run folder, or the name of a game whose player is in the package.")
 ]
 Changes = Annotated[
     list[str] | None,
@@ -51,6 +52,7 @@ def train(
     target: float | None = None,
     seed: int | None = None,
     out: Path | None = None,
+    offline: Path | None = None,
     set: Changes = None,
     device: str = "auto",
     render: bool = False,
@@ -59,13 +61,14 @@ def train(
 
     Args:
         recipe: Named settings, or a TOML file of your own. `playlearn list` shows the names.
-        algo: dqn, ppo, reinforce, ddpg or td3. By default, what suits the game.
+        algo: dqn, ppo, reinforce, ddpg, td3 or aim. By default, what suits the game.
         obs: What the agent sees: objects, pixels or features. By default, what suits the game.
         steps: The budget in decisions. The same seed then gives the same weights.
         seconds: The budget on the clock.
         target: Stop early once evaluation reaches this score.
         seed: 0 by default.
         out: The run folder, which must be new. By default one under runs/.
+        offline: Learn from the transitions that this earlier run kept, with no new play.
         device: auto or cpu.
         render: Show the game in a window while it learns.
     """
@@ -82,6 +85,7 @@ def train(
         target=target,
         seed=seed,
         out=out,
+        offline=offline,
         set=set,
         device=device,
         render=render,

@@ -7,11 +7,11 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from playlearn.core.aiming import Aiming
 from playlearn.core.controls import Controls
 from playlearn.core.errors import UserError
 from playlearn.core.game import Array, Features
 from playlearn.core.objects import Objects
+from playlearn.core.tables import Aiming
 
 
 class Outcome(NamedTuple):

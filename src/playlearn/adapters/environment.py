@@ -27,7 +27,7 @@ class GameEnv(gymnasium.Env[Array, Any]):
         self.metadata = {"render_modes": ["rgb_array"], "render_fps": decisions_per_second}
         self.render_mode = render_mode
         self._game = game
-        shape, dtype, self._controls, _ = game.spec
+        shape, dtype, self._controls, *_ = game.spec
         bounds = (0, 255) if dtype == "uint8" else (-(2**24), 2**24)
         self.observation_space = spaces.Box(*bounds, shape, np.dtype(dtype).type)
         self.action_space = _action_space(self._controls)

@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from playlearn.adapters.contract import Copy, Needs, Outcome, Source
 from playlearn.adapters.presets import preset_for
-from playlearn.core.aiming import COLUMNS, Aiming
 from playlearn.core.controls import Controls
 from playlearn.core.errors import UserError
 from playlearn.core.game import Array, Features
 from playlearn.core.settings import Section, change
+from playlearn.core.tables import COLUMNS, Aiming
 from playlearn.games.slingshot.aim import CONTROLS, Pull
+from playlearn.games.slingshot.kinds import Category
 from playlearn.games.slingshot.observation import aiming_guide, observe
 from playlearn.games.slingshot.rules import RULES
 from playlearn.games.slingshot.scene import MAX_OBJECTS, Scene
@@ -46,7 +47,7 @@ class ShootingSource(Source):
     actions = ()
     controls = Controls(dials=len(CONTROLS))
     controls_can_be_wrong = False
-    features = Features(MAX_OBJECTS * COLUMNS)
+    features = Features(MAX_OBJECTS * COLUMNS, categories=len(Category))
     # The bird drops beside the sling.
     idle_action = -1
     winnable = True

@@ -98,6 +98,15 @@ class Agent(ABC):
     def update(self, progress: float) -> None:
         """Learn from what has been observed. The games may be stepping meanwhile."""
 
+    def adopt_transitions(self, other: "Agent") -> None:
+        """Learn from what `other` has kept, which must have the form that this agent keeps."""
+        self.replay = other.replay
+        self._unit.load_state_dict(other._unit.state_dict())
+
+    def rehearse(self, steps: int) -> None:
+        """Allow the updates that this many new steps would."""
+        self._env_steps += steps
+
     def values(self, obs: Array) -> Array | None:
         """The discounted return that it expects from each observation, if it has a view."""
         with torch.inference_mode():

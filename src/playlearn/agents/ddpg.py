@@ -33,6 +33,8 @@ class DDPGSettings(ReplaySettings, frozen=True):
     actor_rate: Positive = 3e-3
     saturation_cost: NonNegative = 1e-3
 
+    shared_encoder: bool = False
+
     twin: bool = False
     delay: Size = 1
     smoothing: NonNegative = 0.0
@@ -65,6 +67,8 @@ class DDPG(Agent):
         dials = spec.controls.dials
         with seeded(rng):
             self.actor = self.network(spec, net, settings).eval()
+            if settings.shared_encoder:
+                spec = Spec((1, self.actor.encoder.seen_width), "float32", spec.controls)
             critics = [Critic(spec, net, dials) for _ in range(1 + settings.twin)]
         self.critics = nn.ModuleList(critics).eval()
         self._target_actor, self._average = Follower(self.actor), Follower(self.actor)
@@ -100,19 +104,35 @@ class DDPG(Agent):
             sample = self.replay.sample(settings.batch, settings.n_step, self.discount, self._rng)
             if self.updates % UPDATES_PER_NORMALISING == 0:
                 self._normaliser.learn(torch.from_numpy(sample.obs))
-            inputs = self._inputs(sample.obs)
-            self._note(loss=self._critic_optimiser.step(self._loss(inputs, sample), progress))
+            seen = self._see(self.actor, self._inputs(sample.obs))
+            judged = seen.detach().requires_grad_() if settings.shared_encoder else None
+            loss = self._loss(seen if judged is None else judged, sample)
+            self._note(loss=self._critic_optimiser.step(loss, progress, judged))
             self.updates += 1
             if self.updates % settings.delay == 0:
-                self._actor_optimiser.step(self._actor_loss(inputs), progress)
+                loss = self._actor_loss(seen)
+                if judged is not None and judged.grad is not None:
+                    # The actor owns the encoder, and passes the critics' gradient on to it.
+                    loss = loss + (seen * judged.grad).sum()
+                self._actor_optimiser.step(loss, progress)
                 self._target_actor.follow(actor_weights, settings.target_blend)
                 self._target_critics.follow(critic_weights, settings.target_blend)
                 self._average.follow(actor_weights, settings.average_share(self.updates))
 
+    def _see(self, actor: Steering, inputs: Tensor) -> Tensor:
+        """What the critics read, and `_steer` too."""
+        return actor.encoder.see(inputs) if self._settings.shared_encoder else inputs
+
+    def _steer(self, actor: Steering, seen: Tensor) -> Tensor:
+        if self._settings.shared_encoder:
+            return actor.read(actor.encoder.think(seen))
+        return actor.outputs(seen, self._bfloat16)
+
     def targets(self, sample: Sample) -> Tensor:
         """The return so far, plus the lower of the target critics' values from there."""
-        settings, inputs = self._settings, self._inputs(sample.next_obs)
-        action = self._target_actor.network.outputs(inputs, self._bfloat16).tanh()
+        settings, actor = self._settings, self._target_actor.network
+        inputs = self._see(actor, self._inputs(sample.next_obs))
+        action = self._steer(actor, inputs).tanh()
         if settings.smoothing:
             noise = settings.smoothing * self._rng.standard_normal(action.shape, np.float32)
             action += torch.from_numpy(
@@ -133,13 +153,15 @@ class DDPG(Agent):
         return nn.functional.mse_loss(values, targets.expand_as(values))
 
     def _actor_loss(self, inputs: Tensor) -> Tensor:
-        outputs = self.actor.outputs(inputs, self._bfloat16)
-        values: Tensor = self.critics[0].forward(inputs, self._bfloat16, outputs.tanh())
+        outputs = self._steer(self.actor, inputs)
+        values: Tensor = self.critics[0].forward(inputs.detach(), self._bfloat16, outputs.tanh())
         # Far out on the tanh there is no gradient left to bring a dial back.
         return self._settings.saturation_cost * outputs.square().mean() - values.mean()
 
     def _values(self, inputs: Tensor) -> Tensor:
-        values: Tensor = self.critics[0].forward(inputs, action=self.actor.best(inputs))
+        values: Tensor = self.critics[0].forward(
+            self._see(self.actor, inputs), action=self.actor.best(inputs)
+        )
         return values
 
     def _player(self) -> Steering:

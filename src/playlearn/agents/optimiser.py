@@ -101,8 +101,11 @@ class Optimiser:
             if settings.optimiser == "soap" and parameter.ndim == 2
         }
 
-    def step(self, loss: Tensor, progress: float) -> float:
-        """Descend `loss` and return it. The rate falls as `progress` goes to 1."""
+    def step(self, loss: Tensor, progress: float, also: Tensor | None = None) -> float:
+        """Descend `loss` and return it. The rate falls as `progress` goes to 1.
+
+        `also` is an input of the network, which is given its gradient as `grad`.
+        """
         settings, amount = self._settings, loss.item()
         if not math.isfinite(amount):
             raise RunError(
@@ -112,7 +115,11 @@ class Optimiser:
         rate = settings.rate * between(1, settings.final_rate_share, progress)
         if settings.settling:
             rate /= math.sqrt(1 + int(self._steps) / settings.settling)
-        gradients = torch.autograd.grad(loss, self._parameters)
+        if also is None:
+            gradients = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
+        else:
+            found = torch.autograd.grad(loss, [also, *self._parameters])
+            also.grad, gradients = found[0], found[1:]
         if limit := settings.clip_gradient:
             gradients = tuple(gradient.clamp(-limit, limit) for gradient in gradients)
         steps, rotated = int(self._steps), list(gradients)

@@ -17,10 +17,14 @@ Picture = tuple[int, int, int]
 
 
 class Features(NamedTuple):
-    """A row of `size` numbers. The last may be a `picture`, with levels from 0 to 255."""
+    """A row of `size` numbers. The last may be a `picture`, with levels from 0 to 255.
+
+    With `categories`, the row is a flattened table of objects.
+    """
 
     size: int
     picture: Picture | None = None
+    categories: int = 0
 
     @property
     def dtype(self) -> str:
@@ -34,7 +38,8 @@ class Spec(NamedTuple):
     dtype: str
     controls: Controls
     picture: Picture | None = None
-    """As in `Features`."""
+    categories: int = 0
+    """These two are as in `Features`."""
 
 
 class Step(NamedTuple):

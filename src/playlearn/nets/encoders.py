@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from playlearn.core.errors import UserError
 from playlearn.core.game import Spec
+from playlearn.nets.attention import AttentionLSTM
 from playlearn.nets.settings import NetSettings
 from playlearn.nets.sparse import SparseLinear
 
@@ -18,7 +19,7 @@ _MOST_WEIGHTS = 50_000_000
 
 
 class Encoder(nn.Module):
-    """Convolutions over the frames or picture, if any, then fully connected layers.
+    """Convolutions over a picture or attention over a table, if any, then dense layers.
 
     Bytes are scaled here, and floats by a `Normaliser` beforehand. `extra` more inputs, such as a
     critic's action, join at the first fully connected layer.
@@ -39,28 +40,36 @@ class Encoder(nn.Module):
                 "critic of actions."
             )
         self.convolutions = nn.Sequential(*layers).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        inputs = self._numbers + outputs + extra
+        self.seen_width, self._attends = self._numbers + outputs, spec.categories > 0
+        if self._attends:
+            self.attention = AttentionLSTM(spec.categories, settings)
+            self.seen_width = self.attention.width
+        inputs = self.seen_width + extra
         self.dense = nn.Sequential(*_dense(inputs, settings, self._scale, first=not layers))
         self._operations = [as_function(layer) for layer in self.dense]
 
     def forward(self, obs: Tensor, bfloat16: bool = False, extra: Tensor | None = None) -> Tensor:
         """Always float32: the heads need more precision than bfloat16 has."""
         if not bfloat16:
-            return self._encode(obs, torch.float32, extra)
+            return self.think(self.see(obs), extra)
         with torch.autocast(obs.device.type, torch.bfloat16):
-            return self._encode(obs, torch.bfloat16, extra).float()
+            return self.think(self.see(obs, torch.bfloat16), extra).float()
 
-    def _encode(self, obs: Tensor, dtype: torch.dtype, extra: Tensor | None) -> Tensor:
+    def see(self, obs: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
+        """What the fully connected layers read: `seen_width` values."""
         rows = obs.flatten(1)
-        if self._picture:
-            picture = rows[:, self._numbers :].unflatten(1, self._picture)
-            picture = self._scaled(picture.contiguous(memory_format=torch.channels_last), dtype)
-            seen = self.convolutions(picture).permute(0, 2, 3, 1).flatten(1)
-            rows = torch.cat([rows[:, : self._numbers], seen], 1) if self._numbers else seen
-        elif not self._sparse:
-            rows = self._scaled(rows, dtype)
-        if extra is not None:
-            rows = torch.cat([rows, extra], 1)
+        if self._attends:
+            with torch.autocast(obs.device.type, enabled=False):
+                return self.attention.forward(rows)
+        if not self._picture:
+            return rows if self._sparse else self._scaled(rows, dtype)
+        picture = rows[:, self._numbers :].unflatten(1, self._picture)
+        picture = self._scaled(picture.contiguous(memory_format=torch.channels_last), dtype)
+        seen: Tensor = self.convolutions(picture).permute(0, 2, 3, 1).flatten(1)
+        return torch.cat([rows[:, : self._numbers], seen], 1) if self._numbers else seen
+
+    def think(self, seen: Tensor, extra: Tensor | None = None) -> Tensor:
+        rows = seen if extra is None else torch.cat([seen, extra], 1)
         for operation in self._operations:
             rows = operation(rows)
         return rows

@@ -15,6 +15,7 @@ class Hardware(NamedTuple):
 
 
 class NetSettings(Section, frozen=True):
+    encoder: Literal["auto", "attention"] = "auto"
     hidden: Annotated[tuple[Size, ...], Meta(min_length=1, max_length=16)] = (128, 128)
     layer_norm: bool = True
     leak: Share = 0.0
@@ -25,6 +26,11 @@ class NetSettings(Section, frozen=True):
 
     # Features only.
     normalise: bool = True
+
+    # Attention only.
+    embedding: Annotated[int, Meta(ge=1, le=1024)] = 24
+    attention_width: Annotated[int, Meta(ge=1, le=1024)] = 48
+    attention_steps: Annotated[int, Meta(ge=1, le=64)] = 3
 
     # Pixels only. Each convolution is filters, kernel size and stride.
     convolutions: Annotated[tuple[tuple[Size, Size, Size], ...], Meta(max_length=16)] = (

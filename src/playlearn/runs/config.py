@@ -46,6 +46,7 @@ class Settings(Section, frozen=True):
     steps: Count | None = None
     seconds: Positive | None = None
     target: Annotated[float, Meta(ge=-1e300, le=1e300)] | None = None
+    offline: str | None = None
     patience: Whole = 100_000
     actions: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
 

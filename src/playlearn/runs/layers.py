@@ -40,7 +40,9 @@ def layer_settings(
     if algo not in AGENTS:
         raise unknown("algorithm", algo, AGENTS)
     if controls.kind not in AGENTS[algo].plays:
-        *others, last = (name for name, agent in AGENTS.items() if controls.kind in agent.plays)
+        *others, last = (
+            name for name, agent in AGENTS.items() if controls.kind in agent.plays and name != "aim"
+        )
         raise UserError(
             f"This game has {controls.kind} actions, which {algo} cannot play. "
             f"Use --algo {', '.join(others)} or {last}."

@@ -20,7 +20,7 @@ from playlearn.runs.checkpoint import Checkpoint
 from playlearn.runs.config import OWN_LOOP, Config, GameRecord
 from playlearn.runs.folder import RunFolder
 from playlearn.runs.layers import layer_settings
-from playlearn.runs.planning import settle
+from playlearn.runs.planning import for_encoder, settle
 from playlearn.runs.player import Eye, Player
 from playlearn.runs.policy import Policy
 from playlearn.runs.pupil import Pupil
@@ -131,7 +131,7 @@ class Learner:
         if calibration.ready:
             sight, _ = calibration.choose()
             settings = settle(layer_settings(sight.obs, config.controls, self._wishes), sight)
-            self._adopt(Pupil(Config.of(settings, config.game), sight))
+            self._adopt(Pupil(Config.of(settings, config.game), for_encoder(sight, settings)))
 
     def _adopt(self, pupil: Pupil) -> None:
         self._pupil, self._config, self._eye = pupil, pupil.config, Eye(pupil.sight)

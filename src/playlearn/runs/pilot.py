@@ -14,28 +14,28 @@ class Pilot:
     def __init__(self, policy: Policy, copies: int, seed: int = 0) -> None:
         config, controls = policy.config, policy.config.controls
         self._policy, self._for_game = policy, config.for_game()
-        self._senses = Senses(policy.sight, controls, copies)
+        self.senses = Senses(policy.sight, controls, copies)
         self._choices = controls.zeros(copies)
         self._rng = np.random.default_rng(seed)
         guarded = config.unstall and controls.kind == "discrete"
         self._guard = StallGuard(controls.count, copies) if guarded else None
 
     def start(self, seen: Array) -> Array:
-        self._senses.start(seen)
+        self.senses.start(seen)
         return self._choose(np.ones(len(seen), bool))
 
     def follow(self, seen: Array) -> Array:
         """Within an episode."""
-        self._senses.follow(seen, self._choices)
+        self.senses.follow(seen, self._choices)
         return self._choose(np.zeros(len(seen), bool))
 
     def advance(self, step: Step) -> Array:
-        self._senses.advance(step, self._choices)
+        self.senses.advance(step, self._choices)
         return self._choose(step.ended)
 
     def _choose(self, starting: Array) -> Array:
-        self._choices = self._policy.choose(self._senses.obs, self._rng)
+        self._choices = self._policy.choose(self.senses.obs, self._rng)
         if self._guard:
             self._guard.forget(starting)
-            self._choices = self._guard.vet(self._senses.scene, self._choices)
-        return self._for_game(self._senses.meaning(self._choices))
+            self._choices = self._guard.vet(self.senses.scene, self._choices)
+        return self._for_game(self.senses.meaning(self._choices))

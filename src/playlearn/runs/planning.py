@@ -55,8 +55,10 @@ def fastest_precision() -> Precision:
     return "bfloat16" if able.get("avx512_bf16") or able.get("amx_bf16") else "float32"
 
 
-def plan(source: Source, wishes: Layer, recipe: Layer | None = None) -> Plan:
-    """Look at the game briefly and settle every setting that is left open."""
+def plan(
+    source: Source, wishes: Layer, recipe: Layer | None = None, known: Sight | None = None
+) -> Plan:
+    """Settle every setting that is left open, after a look at the game unless it is `known`."""
     asked = {**(recipe or {}), **wishes}
     preset = dict(source.preset)
     if asked.get("obs", "auto") != "auto":
@@ -66,9 +68,9 @@ def plan(source: Source, wishes: Layer, recipe: Layer | None = None) -> Plan:
     obs = str(asked.get("obs", "auto"))
     obs = source.usual_obs if obs == "auto" else obs
     first = _describe(source, layer_settings(obs, source.controls, *layers, {"obs": obs}))
-    sight, scouting = sight_of(source, first)
+    sight, scouting = (known, None) if known else sight_of(source, first)
     settings = layer_settings(sight.obs, source.controls, *layers, pictured=sight.has_picture)
-    if settings.vision != first.vision:
+    if not known and (settings.vision, settings.net.encoder) != (first.vision, first.net.encoder):
         # Some settings count only now that the kind of observation is known.
         sight, scouting = sight_of(source, _describe(source, change(settings, {"obs": sight.obs})))
     capacity = f"{settings.algo}.replay"
@@ -77,7 +79,11 @@ def plan(source: Source, wishes: Layer, recipe: Layer | None = None) -> Plan:
         fitting = _USUAL_REPLAY_BYTES // frame_bytes(sight.spec(source.controls))
         settings = change(settings, {capacity: min(usual, fitting)})
     settings = settle(settings, sight, source)
-    return Plan(_describe(source, settings, bool(scouting and scouting.draws)), sight, scouting)
+    return Plan(
+        _describe(source, settings, scouting.draws if scouting else not sight.features),
+        sight,
+        scouting,
+    )
 
 
 def _describe(source: Source, settings: Settings, draws: bool = True) -> Config:
@@ -93,20 +99,31 @@ def _describe(source: Source, settings: Settings, draws: bool = True) -> Config:
 
 
 def sight_of(source: Source, config: Config) -> tuple[Sight, Scouting | None]:
-    if config.algo == "aim" and not (source.aiming and config.obs == "features"):
-        raise UserError("aim is for the features of a game of shots, such as slingshot.")
+    scouting = None
     if config.obs == "features":
         if not source.features:
             raise UserError(f"{source.name} has no features. Use --obs objects or pixels.")
         sight = Sight(config.vision, features=source.features)
-        if config.algo == "aim":
-            sight = replace(sight, aiming=source.aiming, offers=config.aim.offers)
-        return sight, None
-    require_screen(source)
-    if config.obs != "pixels" and not source.actions:
-        raise UserError("Objects need controls that are one list of actions. Use another --obs.")
-    scouting = scout_game(source, config)
-    return scouting.sight, scouting
+    else:
+        require_screen(source)
+        if config.obs != "pixels" and not source.actions:
+            raise UserError(
+                "Objects need controls that are one list of actions. Use another --obs."
+            )
+        scouting = scout_game(source, config)
+        sight = scouting.sight
+    if config.algo != "aim":
+        return for_encoder(sight, config), scouting
+    if not (source.aiming and sight.features):
+        raise UserError("aim is for the features of a game of shots, such as slingshot.")
+    return replace(sight, aiming=source.aiming, offers=config.aim.offers), scouting
+
+
+def for_encoder(sight: Sight, settings: Settings) -> Sight:
+    tabular = settings.net.encoder == "attention"
+    if tabular and not (sight.layout or (sight.features and sight.features.categories)):
+        raise UserError(f"Attention reads objects, and this agent would see {sight.describe()}.")
+    return replace(sight, tabular=tabular)
 
 
 def scout_game(source: Source, config: Config) -> Scouting:
@@ -176,6 +193,11 @@ def find_trained_game(
     recorded = {name: parse_value(text) for name, text in trained_with.items()}
     if options := recorded | dict(options or {}):
         source = source.configured(options)
+    require_same_rules(record, source)
+    return source
+
+
+def require_same_rules(record: GameRecord, source: Source) -> None:
     for rule in record.rules | source.rules:
         trained, now = record.rules.get(rule), source.rules.get(rule)
         if trained != now and rule.endswith("_space"):
@@ -188,4 +210,3 @@ def find_trained_game(
                 f"This run was trained with {rule} = {trained!r}, but {source.name} has "
                 f"{rule} = {now!r}. Use the same, or train again."
             )
-    return source

@@ -68,6 +68,10 @@ class Player:
     def reset(self) -> None:
         self._starting = True
 
+    def attention(self) -> Array:
+        """The weight of each category at each step of the last decision: [steps, categories]."""
+        return self.policy.attention(self._pilot.senses.obs)[0]  # type: ignore[no-any-return]
+
     def act(self, observation: Any) -> Any:
         """The game's own action for the game's own observation."""
         seen = self._eye.see(observation, self._starting)

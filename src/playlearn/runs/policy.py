@@ -10,6 +10,7 @@ import torch
 
 from playlearn.agents.contract import Strategy
 from playlearn.agents.registry import AGENTS
+from playlearn.core.errors import UserError
 from playlearn.core.game import Array, State
 from playlearn.nets.normaliser import Normaliser
 from playlearn.nets.runtime import seeded
@@ -40,6 +41,13 @@ class Policy:
             if self._samples:
                 return self._strategy.sample(torch.from_numpy(obs), rng)
             return self._strategy.forward(torch.from_numpy(obs)).numpy()
+
+    def attention(self, obs: Array) -> Array:
+        if not self.sight.tabular:
+            raise UserError("Only a player trained with net.encoder=attention has attention.")
+        with torch.inference_mode():
+            tables = self._strategy.normaliser.forward(torch.from_numpy(obs)).flatten(1)
+            return self._strategy.network.encoder.attention.attend(tables)[1].numpy()
 
     def to_state(self) -> State:
         return {

@@ -54,17 +54,23 @@ class _Tally:
 class Trainer:
     """Trains `pupil` on `games`, evaluates it on `trials`, and keeps the run folder up to date.
 
+    With no `games` it learns from the transitions that its agent already has.
     `started` is when the budget's clock began, on the monotonic clock.
     """
 
     def __init__(
-        self, checkpoint: Checkpoint, pupil: Pupil, games: Arena, trials: Arena, started: float
+        self,
+        checkpoint: Checkpoint,
+        pupil: Pupil,
+        games: Arena | None,
+        trials: Arena,
+        started: float,
     ) -> None:
         self._folder, self._pupil, self._config = checkpoint.folder, pupil, pupil.config
         self._games, self._trials, self._started = games, trials, started
         self._checkpoint = checkpoint
         self._judge = Judge(self._config)
-        self._board = Scoreboard(games.copies)
+        self._board = Scoreboard(self._config.copies or 1)
         self._honesty = Honesty(pupil.agent)
         self._tally = _Tally()
         self._activity = "training"
@@ -72,6 +78,8 @@ class Trainer:
 
     def start(self) -> None:
         """Begin a new episode in every copy."""
+        if not self._games:
+            return
         seed = stream(self._config.seed, Purpose.TRAINING, self._tally.env_steps)
         self._pupil.begin(self._games.reset(seed))
         self._board = Scoreboard(self._games.copies)
@@ -95,7 +103,8 @@ class Trainer:
                 saved = now
             while self._notes:
                 yield self._notes.pop(0)
-            if shown and now - glimpsed >= _GLIMPSE_SECONDS and self._activity == "training":
+            playing = self._activity == "training"
+            if shown and self._games and playing and now - glimpsed >= _GLIMPSE_SECONDS:
                 glimpsed = now
                 yield Glimpse(self._games.screen())
             if result:
@@ -133,27 +142,35 @@ class Trainer:
         yield Run(self._folder.path, scores, tally.env_steps, self._seconds, judge.satisfied)
 
     def _step(self, progress: float) -> None:
-        pupil, tally = self._pupil, self._tally
-        # The games play while the agent learns. Its lag behind them is fixed, so runs repeat.
-        self._games.send(pupil.act(progress))
-        pupil.agent.update(progress)
-        step = self._games.receive()
-        self._honesty.observe(pupil.observe(step))
-
-        tally.env_steps += self._games.copies
-        for episode in self._board.add(step):
-            self._count(episode)
+        tally, copies = self._tally, self._config.copies or 1
+        if self._games:
+            self._play_and_learn(self._games, progress)
+        else:
+            self._pupil.agent.rehearse(copies)
+            self._pupil.agent.update(progress)
+            tally.scored = tally.gained = True
+        tally.env_steps += copies
         if (lines := int(self._progress * _LOG_LINES)) > tally.log_lines:
             tally.log_lines = lines
             self._log_training()
-        tally.gained = tally.gained or max(step.reward.tolist()) > 0
-        tally.scored = tally.scored or bool(step.reward.any())
         if not tally.scored and 0 < self._config.patience <= tally.env_steps:
             raise UserError(
                 f"The score has not moved in {tally.env_steps:,} steps, so there is nothing to "
                 "learn from. See what `playlearn check` says of the game. If points are just "
                 "that rare, train with --set patience=0."
             )
+
+    def _play_and_learn(self, games: Arena, progress: float) -> None:
+        pupil, tally = self._pupil, self._tally
+        # The games play while the agent learns. Its lag behind them is fixed, so runs repeat.
+        games.send(pupil.act(progress))
+        pupil.agent.update(progress)
+        step = games.receive()
+        self._honesty.observe(pupil.observe(step))
+        for episode in self._board.add(step):
+            self._count(episode)
+        tally.gained = tally.gained or max(step.reward.tolist()) > 0
+        tally.scored = tally.scored or bool(step.reward.any())
 
     def _count(self, episode: Episode) -> None:
         tally, score = self._tally, episode.score
@@ -262,7 +279,7 @@ class Trainer:
 
     def save(self) -> None:
         state = {
-            "games": self._games.state_dict(),
+            "games": self._games and self._games.state_dict(),
             "judge": self._judge.state_dict(),
             "board": self._board.state_dict(),
             "honesty": self._honesty.state_dict(),
@@ -279,7 +296,8 @@ class Trainer:
         self._started -= state["seconds"]
         self._notes.append(Note(f"Resuming at {self._tally.env_steps:,} steps."))
         try:
-            self._games.load_state_dict(state["games"])
+            if self._games:
+                self._games.load_state_dict(state["games"])
         except NotRepeatableError:
             self._notes.append(Note("This game does not replay exactly, so its episodes restart."))
             self.start()

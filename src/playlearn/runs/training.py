@@ -19,8 +19,10 @@ from playlearn.core.game import State
 from playlearn.nets.runtime import computing
 from playlearn.runs.arenas import require_screen, training_games, trial_games
 from playlearn.runs.checkpoint import Checkpoint
+from playlearn.runs.config import Config
 from playlearn.runs.folder import RunFolder, next_free_folder
-from playlearn.runs.planning import find_trained_game, plan, sight_of
+from playlearn.runs.offline import inherited_wishes, load_teacher, pupil_of
+from playlearn.runs.planning import find_trained_game, plan, require_same_rules, sight_of
 from playlearn.runs.pupil import Pupil
 from playlearn.runs.records import CrashLog, Glimpse, Note, Progress, Run, read_result
 from playlearn.runs.trainer import Trainer
@@ -44,12 +46,18 @@ def start_run(
         RunFolder(out).require_free()
     if shown:
         require_screen(source)
-    config, sight, scouting = plan(source, wishes, recipe)
+    teacher = None
+    if offline := {**recipe, **wishes}.get("offline"):
+        path = Path(str(offline)).expanduser().resolve()
+        teacher = load_teacher(path)
+        require_same_rules(teacher.config.game, source)
+        wishes = {**wishes, "offline": str(path)} | inherited_wishes(teacher, recipe, wishes)
+    config, sight, scouting = plan(source, wishes, recipe, teacher.sight if teacher else None)
     if scouting:
         yield from _first_impressions(source, scouting, {**recipe, **wishes}.get("obs", "auto"))
     else:
         yield Note(f"The agent sees {sight.describe()}.")
-    pupil = Pupil(config, sight)
+    pupil = pupil_of(teacher, config) if teacher else Pupil(config, sight)
     folder = RunFolder(out) if out else next_free_folder(source.title)
     with folder.locked():
         folder.require_free()
@@ -69,11 +77,14 @@ def resume_run(path: Path, game: GameArgument | None, started: float) -> Records
     with folder.locked():
         source = find_trained_game(config.game, game)
         checkpoint = Checkpoint(folder)
-        pupil, saved = checkpoint.load(config) or (
-            Pupil(config, sight_of(source, config)[0]),
-            None,
-        )
+        pupil, saved = checkpoint.load(config) or (_new_pupil(source, config), None)
         yield from _train(checkpoint, source, pupil, saved, started)
+
+
+def _new_pupil(source: Source, config: Config) -> Pupil:
+    if config.offline:
+        return pupil_of(load_teacher(Path(config.offline)), config)
+    return Pupil(config, sight_of(source, config)[0])
 
 
 def _first_impressions(source: Source, scouting: Scouting, wish: str) -> Iterator[Note]:
@@ -109,12 +120,15 @@ def _train(
     if source.name.startswith(FUNCTION):
         way_on = f"Continue with playlearn.resume({str(folder.path)!r}, game=...)."
     with (
-        training_games(source, config, sight, shown) as games,
+        contextlib.nullcontext()
+        if config.offline
+        else training_games(source, config, sight, shown) as games,
         trial_games(source, config, sight, config.eval.final_episodes) as trials,
         computing(1 if pupil.agent.learns_in_bursts else config.threads),
         _caught_signals() as signals,
     ):
-        games.on_crash = trials.on_crash = CrashLog(folder).add
+        for arena in filter(None, (games, trials)):
+            arena.on_crash = CrashLog(folder).add
         trainer = Trainer(checkpoint, pupil, games, trials, started)
         try:
             if saved:

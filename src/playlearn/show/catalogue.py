@@ -29,6 +29,7 @@ def games_and_algorithms() -> str:
         "atari:NAME": atari,
     }
     algorithms = {name: ", ".join(agent.plays) + " actions" for name, agent in AGENTS.items()}
+    algorithms["aim"] = "games of shots, such as slingshot"
     tables = {"Games": games, "Algorithms": algorithms, "Recipes": recipe_summaries()}
     return "\n\n".join("\n".join([title, *_rows(rows)]) for title, rows in tables.items())
 

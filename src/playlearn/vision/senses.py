@@ -7,9 +7,11 @@ from playlearn.core.controls import Controls
 from playlearn.core.game import Array, State, Step
 from playlearn.core.objects import COLUMNS, X, Y
 from playlearn.vision.frames import half_change
-from playlearn.vision.shots import Guide, offer_shots
+from playlearn.vision.geometry import Guide
+from playlearn.vision.shots import offer_shots
 from playlearn.vision.sight import REMEMBERED_ACTIONS, Sight
 from playlearn.vision.slots import fill_slots
+from playlearn.vision.tabulation import no_tables, tabulate
 
 Copies = NDArray[np.int64]
 
@@ -39,7 +41,7 @@ class Senses:
     def scene(self) -> Array:
         """`obs` without the remembered actions."""
         layout = self.sight.layout
-        return self.obs[..., : layout.features] if layout else self.obs
+        return self.obs[..., : layout.features] if layout and not self.sight.tabular else self.obs
 
     def meaning(self, choices: Array) -> Array:
         """The actions that an agent's choices stand for."""
@@ -94,6 +96,8 @@ class Senses:
         if not self.sight.layout:
             return np.concatenate([self.obs[copies, 1:], self._frames(seen, copies)], axis=1)
         obs = self._slots(seen, copies)
+        if self.sight.tabular:
+            return obs
         count = self._spec.controls.count
         obs[:, 0, -REMEMBERED_ACTIONS * count : -count] = self.obs[
             copies, 0, (1 - REMEMBERED_ACTIONS) * count :
@@ -102,8 +106,12 @@ class Senses:
         return obs
 
     def _slots(self, seen: Array, copies: Copies) -> Array:
-        rows = np.zeros((len(copies), self._spec.shape[1]), np.int8)
         sight = self.sight
+        if sight.tabular:
+            tables = no_tables(len(copies), sight.settings.table_rows)
+            tabulate(seen, copies, sight.kinds, sight.layout, tables)
+            return tables.reshape(len(copies), *self._spec.shape)
+        rows = np.zeros((len(copies), self._spec.shape[1]), np.int8)
         fill_slots(seen, copies, self._last, sight.kinds, sight.layout, self._learn, rows)
         return rows[:, None]
 

@@ -23,6 +23,7 @@ class VisionSettings(Section, frozen=True):
 
     # Objects
     from_picture: bool = False
+    table_rows: Annotated[int, Meta(ge=1, le=512)] = 64
     slots: Annotated[int, Meta(ge=1, le=256)] = 20
     slots_per_kind: Annotated[int, Meta(ge=1, le=64)] = 4
     spare_slots: Annotated[int, Meta(ge=0, le=256)] = 6

@@ -6,14 +6,15 @@ from typing import Literal, Self
 import msgspec
 import numpy as np
 
-from playlearn.core.aiming import Aiming
 from playlearn.core.controls import Controls
 from playlearn.core.game import Features, Spec, State
+from playlearn.core.tables import COLUMNS, Aiming
 from playlearn.vision.kinds import KEY, SLOT_COUNT, UNKNOWN, USUAL_HEIGHT, USUAL_WIDTH, Kinds, fits
 from playlearn.vision.patches import Screen
 from playlearn.vision.settings import VisionSettings
 from playlearn.vision.shots import FEATURES as SHOT_FEATURES
 from playlearn.vision.slots import Layout
+from playlearn.vision.tabulation import CATEGORIES
 from playlearn.vision.views import FrameView, PatchView, View
 
 REMEMBERED_ACTIONS = 2
@@ -35,6 +36,8 @@ class Sight:
     aiming: Aiming | None = None
     """With this the agent sees not the features, but `offers` shots at them."""
     offers: int = 0
+    tabular: bool = False
+    """Whether objects come as a table, for attention, and not in slots or as plain numbers."""
 
     @property
     def obs(self) -> Literal["objects", "pixels", "features"]:
@@ -61,7 +64,12 @@ class Sight:
         if self.aiming:
             return Spec((self.offers, SHOT_FEATURES), "int8", Controls((self.offers,)))
         if features := self.features:
-            return Spec((1, features.size), features.dtype, controls, features.picture)
+            categories = features.categories * self.tabular
+            return Spec((1, features.size), features.dtype, controls, features.picture, categories)
+        if self.tabular:
+            return Spec(
+                (1, self.settings.table_rows * COLUMNS), "float32", controls, None, CATEGORIES
+            )
         if self.layout is not None:
             remembered = REMEMBERED_ACTIONS * controls.count
             return Spec((1, self.layout.features + remembered), "int8", controls)
@@ -72,6 +80,8 @@ class Sight:
     def describe(self) -> str:
         if self.aiming:
             return "objects, from the end of each shot that it could take"
+        if self.features and self.tabular:
+            return f"objects (lists of {self.features.categories} categories)"
         if self.features:
             cnn = ", with a CNN for the picture among them" if self.features.picture else ""
             return f"features ({self.features.size:,} numbers{cnn})"
@@ -99,6 +109,7 @@ class Sight:
             "features": self.features,
             "aiming": self.aiming,
             "offers": self.offers,
+            "tabular": self.tabular,
         }
 
     @classmethod
@@ -112,4 +123,14 @@ class Sight:
             raise ValueError("the kinds do not fit the slots")
         features = msgspec.convert(state.get("features"), Features | None)
         aiming = msgspec.convert(state["aiming"], Aiming | None)
-        return cls(settings, shape, layout, kinds, background, features, aiming, state["offers"])
+        return cls(
+            settings,
+            shape,
+            layout,
+            kinds,
+            background,
+            features,
+            aiming,
+            state["offers"],
+            state["tabular"],
+        )

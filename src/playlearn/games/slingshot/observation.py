@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from playlearn.core.aiming import ANGLE, COLUMNS, Aiming, Course, X
+from playlearn.core.tables import ANGLE, COLUMNS, Aiming, Course, X
 from playlearn.games.slingshot.aim import LATEST_TAP, Pull
 from playlearn.games.slingshot.kinds import BIRDS, GRAVITY, MATERIALS, Category, Form
 from playlearn.games.slingshot.scene import GROUND_Y, MAX_OBJECTS, Piece, Scene

@@ -1,7 +1,8 @@
-"""Games in which an action sends something flying at a table of objects.
+"""Tables of objects by category, and games in which an action sends something flying at one.
 
-A table is float32 [rows, COLUMNS]. Objects fill the first rows and the rest are zero. Y points up,
-and angles are in half turns. An object with no size is a floor at its height.
+A table is float32 [rows, COLUMNS]. Objects fill the first rows and the rest are zero. Categories
+count from 1. Where there is aiming, y points up, angles are in half turns, and an object with no
+size is a floor at its height.
 """
 
 from typing import NamedTuple

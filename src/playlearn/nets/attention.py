@@ -1,0 +1,62 @@
+"""An encoder for tables of objects: an LSTM reads each category's list, and another attends."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence
+
+from playlearn.core.tables import CATEGORY, COLUMNS, PRESENT, X
+from playlearn.nets.settings import NetSettings
+
+
+class AttentionLSTM(nn.Module):
+    """Flattened tables [batch, rows * COLUMNS] to [batch, width], after Vinyals et al. (2016).
+
+    Absent rows are never read and empty categories get no attention, so neither changes anything.
+    """
+
+    def __init__(self, categories: int, settings: NetSettings) -> None:
+        super().__init__()
+        self.width, self._steps = settings.attention_width, settings.attention_steps
+        numbers, embedding = COLUMNS - X, settings.embedding
+        self.maps = nn.Parameter(torch.randn(categories, numbers, embedding) / numbers**0.5)
+        self.offsets = nn.Parameter(torch.randn(categories, embedding))
+        self.reader = nn.LSTM(embedding, self.width, num_layers=2)
+        self.attender = nn.LSTMCell(self.width, self.width)
+
+    def forward(self, tables: Tensor) -> Tensor:
+        return self.attend(tables)[0]
+
+    def attend(self, tables: Tensor) -> tuple[Tensor, Tensor]:
+        """The encoding, and each step's weight on each category: [batch, steps, categories]."""
+        summaries, filled = self._summarise(tables.view(len(tables), -1, COLUMNS))
+        # A finite penalty, and not infinity, keeps a table with no objects from giving NaN.
+        penalty = -1e9 * ~filled
+        output = cell = summaries.new_zeros(len(tables), self.width)
+        weights = []
+        for _ in range(self._steps):
+            weights.append(((summaries * cell[:, None]).sum(2) + penalty).softmax(1) * filled)
+            output, cell = self.attender(
+                (weights[-1][..., None] * summaries).sum(1), (output, cell)
+            )
+        return output, torch.stack(weights, 1)
+
+    def _summarise(self, tables: Tensor) -> tuple[Tensor, Tensor]:
+        """Each list's vector [batch, categories, width], and which lists have any objects."""
+        batch, categories = len(tables), len(self.maps)
+        summaries = tables.new_zeros(batch * categories, self.width)
+        owner, row = tables[..., PRESENT].nonzero(as_tuple=True)
+        things = tables[owner, row]
+        category = things[:, CATEGORY].long().sub(1).clamp(0, categories - 1)
+        lists, order = (owner * categories + category).sort(stable=True)
+        lengths = lists.bincount(minlength=len(summaries))
+        if len(things):
+            category, numbers = category[order], things[order, None, X:]
+            embedded = (numbers @ self.maps.index_select(0, category)).squeeze(1)
+            embedded = embedded + self.offsets.index_select(0, category)
+            used, which, sizes = lists.unique_consecutive(return_inverse=True, return_counts=True)
+            place = torch.arange(len(lists)) - (sizes.cumsum(0) - sizes)[which]
+            padded = embedded.new_zeros(int(sizes.max()), len(used), embedded.shape[1])
+            padded[place, which] = embedded
+            _, (last, _) = self.reader(pack_padded_sequence(padded, sizes, enforce_sorted=False))
+            summaries = summaries.index_copy(0, used, last[-1])
+        return summaries.view(batch, categories, -1), (lengths > 0).view(batch, categories)
