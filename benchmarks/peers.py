@@ -23,8 +23,8 @@ from stable_baselines3.common.vec_env import VecNormalize, sync_envs_normalizati
 
 ZOO = tomllib.loads(Path(__file__).with_name("zoo.toml").read_text("utf-8"))
 GAMES = 10
-# The clock between evaluations: this many seconds, plus this share of the time so far.
-_INTERVAL = 0.1, 0.08
+# The clock between evaluations: this share of the limit, plus this share of the time so far.
+_INTERVAL = 0.015, 0.08
 
 
 class Stopwatch(BaseCallback):
@@ -44,7 +44,7 @@ class Stopwatch(BaseCallback):
             self.seconds += time.perf_counter() - self._last
         if updates > self._judged_updates and self.seconds >= min(self._due, self._limit):
             self._judged_updates = updates
-            self._due = _INTERVAL[0] + (1 + _INTERVAL[1]) * self.seconds
+            self._due = _INTERVAL[0] * self._limit + (1 + _INTERVAL[1]) * self.seconds
             sync_envs_normalization(self.training_env, self._trial_env)
             self.reached = evaluate_policy(self.model, self._trial_env, GAMES)[0] >= self._target
         self._last = time.perf_counter()
