@@ -21,7 +21,7 @@ import playlearn
 from playlearn.adapters.gym import copy as gym_copy
 from playlearn.adapters.gym.spaces import Actions, Observations
 from playlearn.agents.contract import Agent
-from playlearn.runs import planning, trainer
+from playlearn.runs import judge, planning, trainer
 
 MATCH = "gym:gym_games:Match-v0"
 SMALL = {"ppo.steps": 256, "ppo.rate": 0.003, "ppo.discount": 0.1, "eval.periodic": False}
@@ -251,7 +251,7 @@ def test_luck_does_not_reach_a_target_that_no_policy_can(tmp_path):
 
 
 def test_a_player_that_stands_still_does_not_hold_up_training(tmp_path, monkeypatch):
-    monkeypatch.setattr(trainer, "_LEAST_PATIENCE", 100)
+    monkeypatch.setattr(judge, "_LEAST_STEPS", 100)
     monkeypatch.setattr(gym_copy, "STEP_LIMIT", 3000)
     few = {"eval.episodes": 1, "eval.final_episodes": 1}
     run = playlearn.train("gym:CliffWalking-v1", steps=512, out=tmp_path, set=few)

@@ -10,6 +10,7 @@ from safetensors.numpy import load_file
 from toy_games import ToySource, play
 
 import playlearn
+from playlearn.runs.evaluation import Cutoff
 from playlearn.runs.judge import Judge, Moment
 from playlearn.runs.planning import plan
 from playlearn.runs.scores import Scores
@@ -75,7 +76,7 @@ def test_a_time_budget_counts_from_the_given_start(tmp_path):
 def test_the_best_policy_is_kept_unless_its_lead_could_be_luck():
     judge = Judge(plan(ToySource("catch"), {}).config)
     for name, scores, kept in [("a", [9, 11], "a"), ("b", [1, 3], "a"), ("c", [8, 10], "c")]:
-        judge.weigh(name, Scores(np.mean(scores), scores, [1, 1], 0), Moment())
+        judge.weigh(name, Scores(np.mean(scores), scores, [1, 1], 0), Moment(), Cutoff())
         assert judge.best == kept
 
 
@@ -106,5 +107,7 @@ def test_crashes_are_listed_and_can_be_seen_again(command):
 def test_games_cut_off_by_the_clock_do_not_reach_a_target():
     judge = Judge(plan(ToySource("catch"), {"target": -5}).config)
     for hurried in (True, False):
-        judge.weigh("policy", Scores(-3, [-3], [9], 1), Moment(), hurried)
+        judge.weigh(
+            "policy", Scores(-3, [-3], [9], 1), Moment(), Cutoff(0) if hurried else Cutoff()
+        )
         assert judge.satisfied != hurried

@@ -157,3 +157,13 @@ def test_the_shipped_player_wins_through_the_environment():
             obs, *_, info = env.step(player.act(obs))
         wins += info["is_success"]
     assert wins >= math.ceil(0.7 * 20)
+
+
+def test_evaluation_plays_each_level_of_a_folder_once(tmp_path):
+    for birds in range(1, 5):
+        flock = '<Bird type="BirdRed"/>' * birds
+        pig = '<Pig type="BasicSmall" x="16" y="9"/><Platform type="Platform" x="16" y="8.4"/>'
+        text = f'<Level width="2"><Birds>{flock}</Birds><Slingshot x="-12" y="-2.5"/>'
+        (tmp_path / f"{birds}.xml").write_text(f"{text}<GameObjects>{pig}</GameObjects></Level>")
+    scores = playlearn.evaluate("slingshot", episodes=12, set={"game.levels": tmp_path})
+    assert sorted(scores.lengths) == sorted([1, 2, 3, 4] * 3)

@@ -44,7 +44,6 @@ class Batch(Arena):
     ) -> None:
         self.copies, self._source = copies, source
         self._streak = CrashStreak()
-        self._seeder = np.random.default_rng(0)
         self._seeds = [0] * copies
         self._histories: list[list[Any]] = [[] for _ in range(copies)]
         sight = None if needs.features else sight
@@ -82,11 +81,12 @@ class Batch(Arena):
         return step if self._source.winnable else step._replace(won=None)
 
     def reset(self, seed: np.random.SeedSequence) -> Array:
-        self._seeder = np.random.default_rng(seed)
-        return self.start([self._draw_seed() for _ in range(self.copies)])
+        """Episodes count on from one random seed, so a list of levels is played in turn."""
+        first = int(np.random.default_rng(seed).integers(2**31))
+        return self.start(list(range(first, first + self.copies)))
 
     def start(self, seeds: list[int]) -> Array:
-        self._rows.next_seed[:] = [self._draw_seed() for _ in seeds]
+        self._rows.next_seed[:] = np.add(seeds, self.copies)
         return self._replay(seeds, [[] for _ in seeds])
 
     def send(self, actions: Array, playing: NDArray[np.bool_] | None = None) -> None:
@@ -110,7 +110,7 @@ class Batch(Arena):
                 self.on_crash(Crash(self._seeds[index], keys, traceback))
             self._streak.note(traceback)
             self._seeds[index], self._histories[index] = int(self._rows.next_seed[index]), []
-            self._rows.next_seed[index] = self._draw_seed()
+            self._rows.next_seed[index] += self.copies
         self._require_finite("observation", step.obs)
         return step
 
@@ -132,9 +132,7 @@ class Batch(Arena):
     def state_dict(self) -> State:
         """No game is asked for its state: a seed and the actions since stand in for it."""
         return {
-            "seeder": self._seeder.bit_generator.state,
             "seeds": list(self._seeds),
-            "next_seeds": self._rows.next_seed.tolist(),
             "histories": {
                 str(index): np.array(history, self.spec.controls.dtype)
                 for index, history in enumerate(self._histories)
@@ -143,8 +141,7 @@ class Batch(Arena):
         }
 
     def load_state_dict(self, state: State) -> None:
-        self._seeder.bit_generator.state = state["seeder"]
-        self._rows.next_seed[:] = state["next_seeds"]
+        self._rows.next_seed[:] = np.add(state["seeds"], self.copies)
         histories = [state["histories"][str(index)].tolist() for index in range(self.copies)]
         if zlib.crc32(self._replay(state["seeds"], histories).data) != state["checksum"]:
             raise NotRepeatableError
@@ -160,9 +157,6 @@ class Batch(Arena):
         self._gather(DEADLINE_SECONDS + _REPLAY_SECONDS_PER_STEP * sum(map(len, histories)))
         self._require_finite("observation", obs)
         return obs
-
-    def _draw_seed(self) -> int:
-        return int(self._seeder.integers(2**32))
 
     def _tell(self, method: str, *args: Any) -> None:
         for worker in self._workers:

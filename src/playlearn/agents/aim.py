@@ -22,7 +22,7 @@ from playlearn.nets.settings import NetSettings
 class AimSettings(ReplaySettings, frozen=True):
     discount: Share = 0.97
     n_step: Annotated[int, Meta(ge=1, le=100)] = 1
-    replay: Annotated[int, Meta(ge=100, le=10**12)] = 3_000_000
+    replay: Annotated[int, Meta(ge=100, le=10**12)] = 1_000_000
     average_blend: Blend = 0.003
     warmup: Annotated[int, Meta(ge=100, le=10**12)] = 500
     batch: Size = 512

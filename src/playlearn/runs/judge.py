@@ -3,13 +3,16 @@
 import dataclasses
 import math
 import sys
+import time
 from typing import NamedTuple
 
 from playlearn.agents.optimiser import between
-from playlearn.core.game import State
+from playlearn.core.game import Game, State
 from playlearn.runs.config import Config
+from playlearn.runs.evaluation import Cutoff, Work, evaluate
 from playlearn.runs.policy import Policy
 from playlearn.runs.scores import Scores
+from playlearn.runs.seeds import Purpose, stream
 
 # Shares of the budget.
 _FIRST = 0.3
@@ -18,6 +21,8 @@ _INTERVAL_OF_NOTES = 0.02
 # Training steps between evaluations for each step that the last one took.
 _PATIENCE = 16
 _STEPS_BEFORE_TARGET = 2000
+# When the games of an evaluation are cut off.
+_LEAST_STEPS, _TIMES_LONGEST_GAME = 2_500, 5
 # Margins over a target, in standard errors.
 _CLEAR, _BEYOND_DOUBT = 1.5, 3.0
 _MOST_CONFIRMATIONS = 5
@@ -36,21 +41,40 @@ class Judge:
         self.best: Policy | None = None
         self.best_scores: Scores | None = None
         self.satisfied = False
-        self.count, self.weighed_at = 0, -1
+        self._count, self.weighed_at = 0, -1
         self._last = Moment()
         self._last_cost = 0
         self._last_told = -1.0
         self._last_score: float | None = None
         self._lowest = sys.float_info.max
 
-    @property
-    def episodes(self) -> int:
-        return self._config.eval.episodes
+    def cutoff(self, deadline: float, longest_game: int, only_falls: bool) -> Cutoff:
+        """For the next evaluation. With `only_falls` it is given up once it is below the target."""
+        target = self._config.target
+        # A greedy player can stand still for ever where one that explores does not.
+        steps = max(_LEAST_STEPS, _TIMES_LONGEST_GAME * longest_game)
+        if target is None:
+            # Part of a game can rank policies, though it cannot be held against a target.
+            return Cutoff(deadline, min(steps, self._config.eval.step_limit or steps))
+        return Cutoff(deadline, steps, target if only_falls else -math.inf)
 
-    @property
-    def step_limit(self) -> float:
-        """Part of a game can rank policies, but only whole games can be held against a target."""
-        return (self._config.target is None and self._config.eval.step_limit) or math.inf
+    def examine(self, policy: Policy, trials: Game, cutoff: Cutoff) -> Work[Scores]:
+        """Of many small evaluations one will be lucky, so a target takes more games, all new."""
+        settings, seed = (
+            self._config.eval,
+            stream(self._config.seed, Purpose.SELECTION, self._count),
+        )
+        scores = yield from evaluate(policy, trials, settings.episodes, seed, cutoff)
+        rounds: list[Scores] = []
+        for fresh in seed.spawn(_MOST_CONFIRMATIONS):
+            clear = rounds and self._reaches_target(scores.mean - _CLEAR * scores.error)
+            if clear or not self._reaches_target(scores.mean) or time.monotonic() > cutoff.deadline:
+                break
+            rounds.append(
+                (yield from evaluate(policy, trials, settings.final_episodes, fresh, cutoff))
+            )
+            scores = Scores.pooled(rounds)
+        return scores
 
     def is_due(self, now: Moment, training_score: float | None) -> bool:
         settings, waited = self._config.eval, now.env_steps - self._last.env_steps
@@ -77,31 +101,25 @@ class Judge:
             return 1.0
         return min(1.0, (max(scores) - self._lowest) / (target - self._lowest))
 
-    def wants_more(self, scores: Scores, confirmations: int) -> bool:
-        """Whether `scores` reach the target, but have not yet shown that this is more than luck."""
-        clear = confirmations and self._reaches_target(scores.mean - _CLEAR * scores.error)
-        return (
-            self._reaches_target(scores.mean) and not clear and confirmations < _MOST_CONFIRMATIONS
-        )
-
     def is_beyond_doubt(self, scores: Scores) -> bool:
         return self._reaches_target(scores.mean - _BEYOND_DOUBT * scores.error)
 
-    def pass_over(self, scores: Scores, now: Moment) -> None:
-        """Count an evaluation, which may have been given up and so says nothing of the policy."""
-        self.count += 1
-        self._last, self._last_cost = now, sum(scores.lengths)
-
-    def weigh(self, policy: Policy, scores: Scores, now: Moment, hurried: bool = False) -> bool:
+    def weigh(self, policy: Policy, scores: Scores, now: Moment, cutoff: Cutoff) -> bool | None:
         """Keep `policy` unless the best so far beats it by more than chance would explain.
 
         Training mostly improves a policy, so a lucky early score should not hold the place.
-        Games that were `hurried`, and so cut short, cannot show that a target is reached.
+        Returns whether it was kept, or None for an evaluation that was given up.
         """
-        self.pass_over(scores, now)
+        self._count += 1
+        self._last, self._last_cost = now, sum(scores.lengths)
+        if scores.mean < cutoff.floor:
+            return None
         self.weighed_at, self._last_score = now.env_steps, scores.mean
+        # Cutting games short flatters a score that was falling.
+        flattered = max(scores.lengths) >= cutoff.steps and scores.mean <= 0
+        whole = not flattered and time.monotonic() <= cutoff.deadline
         passed = self._in_trials(now) and scores.win_rate == 1
-        self.satisfied = not hurried and (passed or self._reaches_target(scores.mean))
+        self.satisfied = whole and (passed or self._reaches_target(scores.mean))
         kept = self.satisfied or not (self.best_scores and _beats(self.best_scores, scores))
         if kept:
             self.best, self.best_scores = policy, scores
@@ -126,7 +144,7 @@ class Judge:
             "best": self.best and self.best.to_state(),
             "best_scores": self.best_scores and dataclasses.asdict(self.best_scores),
             "last": self._last,
-            "rest": [self.satisfied, self.count, self._last_cost, self._last_told],
+            "rest": [self.satisfied, self._count, self._last_cost, self._last_told],
             "scores": [self._last_score, self._lowest, self.weighed_at],
         }
 
@@ -134,7 +152,7 @@ class Judge:
         self.best = state["best"] and Policy.from_state(state["best"])
         self.best_scores = state["best_scores"] and Scores(**state["best_scores"])
         self._last = Moment(*state["last"])
-        self.satisfied, self.count, self._last_cost, self._last_told = state["rest"]
+        self.satisfied, self._count, self._last_cost, self._last_told = state["rest"]
         self._last_score, self._lowest, self.weighed_at = state["scores"]
 
 

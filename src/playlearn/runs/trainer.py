@@ -4,7 +4,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 
 from playlearn.adapters.arena import Arena
 from playlearn.adapters.batch import NotRepeatableError
@@ -16,39 +16,16 @@ from playlearn.runs.honesty import Honesty
 from playlearn.runs.judge import Judge, Moment
 from playlearn.runs.pupil import Pupil
 from playlearn.runs.records import Glimpse, Note, Progress, Run, write_result
-from playlearn.runs.scores import Episode, Scoreboard, Scores
+from playlearn.runs.scores import Scoreboard
 from playlearn.runs.seeds import Purpose, stream
+from playlearn.runs.tally import Tally
 
 _LOG_LINES = 200
-_RECENT_GAMES = 16
-# Steps after which an evaluation during training is cut off.
-_LEAST_PATIENCE, _TIMES_LONGEST_GAME = 2_500, 5
 _REPORT_SECONDS = 0.25
 _GLIMPSE_SECONDS = 1 / 30
-_RUNNING_MEAN_BLEND = 0.01
 # With a time budget, an evaluation may take this share of it and this many seconds more.
 _SELECTION_TIME = 0.03, 2.0
 _WRAP_UP_TIME = 0.09, 7.0
-
-
-@dataclass
-class _Tally:
-    """The loop's own counters, as JSON values."""
-
-    start_up_seconds: float = 0.0
-    env_steps: int = 0
-    episodes: int = 0
-    scored: bool = False
-    gained: bool = False
-    """Whether any reward has been positive."""
-    recent_scores: list[float] = field(default_factory=list)
-    running_mean: float = 0.0
-    unlogged: dict[str, float] = field(default_factory=dict)
-    """Sums over the games that have ended since the last line of the log."""
-    log_lines: int = 0
-    logged_at: int = 0
-    longest_game: int = 0
-    log_bytes: int = 0
 
 
 class Trainer:
@@ -72,7 +49,7 @@ class Trainer:
         self._judge = Judge(self._config)
         self._board = Scoreboard(self._config.copies or 1)
         self._honesty = Honesty(pupil.agent)
-        self._tally = _Tally()
+        self._tally = Tally()
         self._activity = "training"
         self._notes: list[Note] = []
 
@@ -119,9 +96,7 @@ class Trainer:
     def _work(self) -> Iterator[Run | None]:
         judge, tally = self._judge, self._tally
         while (progress := self._progress) < 1 and not self._out_of_time and not judge.satisfied:
-            if judge.is_due(
-                Moment(tally.env_steps, self._pupil.agent.updates, progress), self._recent_score
-            ):
+            if judge.is_due(self._moment, tally.recent_score):
                 yield from self._select(may_give_up=True)
             else:
                 self._step(progress)
@@ -167,67 +142,33 @@ class Trainer:
         pupil.agent.update(progress)
         step = games.receive()
         self._honesty.observe(pupil.observe(step))
+        tally.add_rewards(step.reward)
         for episode in self._board.add(step):
-            self._count(episode)
-        tally.gained = tally.gained or max(step.reward.tolist()) > 0
-        tally.scored = tally.scored or bool(step.reward.any())
-
-    def _count(self, episode: Episode) -> None:
-        tally, score = self._tally, episode.score
-        tally.episodes += 1
-        tally.longest_game = max(tally.longest_game, episode.length)
-        tally.recent_scores.append(score)
-        del tally.recent_scores[:-_RECENT_GAMES]
-        amounts = (
-            ("games", 1),
-            ("score", score),
-            ("length", episode.length),
-            ("win_rate", episode.won),
-        )
-        for name, amount in amounts:
-            if amount is not None:
-                tally.unlogged[name] = tally.unlogged.get(name, 0) + amount
-        if self._config.log_games:
-            blend = 1 if tally.episodes == 1 else _RUNNING_MEAN_BLEND
-            tally.running_mean += blend * (score - tally.running_mean)
-            line = f"Game {tally.episodes:,}: {score:g}, running mean {tally.running_mean:.2f}"
-            self._notes.append(Note(line))
+            tally.add_episode(episode)
+            if self._config.log_games:
+                mean = f"running mean {tally.running_mean:.2f}"
+                self._notes.append(Note(f"Game {tally.episodes:,}: {episode.score:g}, {mean}"))
 
     def _select(self, may_give_up: bool = False) -> Work[None]:
-        self._activity = "evaluating"
-        judge, policy = self._judge, self._pupil.policy()
-        seed = stream(self._config.seed, Purpose.SELECTION, judge.count)
+        judge, tally, policy = self._judge, self._tally, self._pupil.policy()
         since = time.monotonic() if self._config.target is None else self._end_of_budget
-        # A greedy player can stand still for ever where one that explores does not.
-        usual = max(_LEAST_PATIENCE, _TIMES_LONGEST_GAME * self._longest_game)
-        cutoff = Cutoff(self._deadline(since, *_SELECTION_TIME), min(judge.step_limit, usual))
-        if may_give_up and self._config.target is not None and not self._tally.gained:
-            cutoff = cutoff._replace(floor=self._config.target)
-        scores: Scores = yield from evaluate(policy, self._trials, judge.episodes, seed, cutoff)
-        # Of many small evaluations one will be lucky, so stopping takes more games, all new.
-        confirming: list[Scores] = []
-        while judge.wants_more(scores, len(confirming)) and time.monotonic() < cutoff.deadline:
-            episodes, seed = self._config.eval.final_episodes, seed.spawn(1)[0]
-            confirming.append((yield from evaluate(policy, self._trials, episodes, seed, cutoff)))
-            scores = Scores.pooled(confirming)
-        # Cutting a game short flatters a score that was falling.
-        cut = max(scores.lengths) >= cutoff.steps
-        hurried = time.monotonic() > cutoff.deadline or (cut and scores.mean <= 0)
-        when = Moment(self._tally.env_steps, self._pupil.agent.updates, self._progress)
-        self._activity = "training"
-        if scores.mean < cutoff.floor:
-            judge.pass_over(scores, when)
+        longest_game = max(tally.longest_game, self._board.longest)
+        cutoff = judge.cutoff(
+            self._deadline(since, *_SELECTION_TIME), longest_game, may_give_up and not tally.gained
+        )
+        self._activity = "evaluating"
+        scores = yield from judge.examine(policy, self._trials, cutoff)
+        self._activity, now = "training", self._moment
+        if (kept := judge.weigh(policy, scores, now, cutoff)) is None:
             return
-        kept = judge.weigh(policy, scores, when, hurried)
         self._log({"kind": "evaluation", "kept": kept} | scores.to_json())
-        part = f", first {cutoff.steps:,} steps only" if cut else ""
-        if judge.is_worth_telling(when):
-            self._notes.append(Note(f"Evaluation at {when.env_steps:,} steps{part}: {scores}"))
+        part = f", first {cutoff.steps:,} steps only" * (max(scores.lengths) >= cutoff.steps)
+        if judge.is_worth_telling(now):
+            self._notes.append(Note(f"Evaluation at {now.env_steps:,} steps{part}: {scores}"))
 
     @property
-    def _longest_game(self) -> int:
-        """In training so far, ended or not."""
-        return max(self._tally.longest_game, self._board.longest)
+    def _moment(self) -> Moment:
+        return Moment(self._tally.env_steps, self._pupil.agent.updates, self._progress)
 
     def _deadline(self, since: float, share: float, seconds: float) -> float:
         budget = self._config.seconds
@@ -251,26 +192,19 @@ class Trainer:
         start_up = self._tally.start_up_seconds
         return (self._seconds - start_up) / ((self._config.seconds or math.inf) - start_up)
 
-    @property
-    def _recent_score(self) -> float | None:
-        recent = self._tally.recent_scores
-        return sum(recent) / len(recent) if recent else None
-
     def _report(self, seconds: float, steps: float, gained: float) -> Progress:
         progress = self._progress
         left = (1 - progress) * seconds / gained if gained else None
         if self._config.seconds:
             on_clock = max(0.0, self._config.seconds - self._seconds)
             left = min(on_clock, math.inf if left is None else left)
-        env_steps, score = self._tally.env_steps, self._recent_score
+        env_steps, score = self._tally.env_steps, self._tally.recent_score
         return Progress(progress, env_steps, steps / seconds, left, score, self._activity)
 
     def _log_training(self) -> None:
         tally, agent = self._tally, self._pupil.agent
-        record = {"kind": "training", "episodes": tally.episodes, "updates": agent.updates}
-        games = tally.unlogged.pop("games", 0)
-        record |= {name: total / games for name, total in tally.unlogged.items()}
-        tally.unlogged, tally.logged_at = {}, tally.env_steps
+        record: State = {"kind": "training", "episodes": tally.episodes, "updates": agent.updates}
+        record |= tally.drain_means()
         self._log(record | agent.drain_statistics() | self._honesty.drain_statistics())
 
     def _log(self, record: State) -> None:
@@ -292,7 +226,7 @@ class Trainer:
         self._judge.load_state_dict(state["judge"])
         self._board.load_state_dict(state["board"])
         self._honesty.load_state_dict(state["honesty"])
-        self._tally = _Tally(**state["tally"])
+        self._tally = Tally(**state["tally"])
         self._started -= state["seconds"]
         self._notes.append(Note(f"Resuming at {self._tally.env_steps:,} steps."))
         try:
