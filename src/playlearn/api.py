@@ -6,7 +6,7 @@ import math
 import os
 import time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
@@ -19,9 +19,10 @@ from playlearn.core.settings import change
 from playlearn.core.wishes import Changes, gather_wishes, only_game_options
 from playlearn.runs.arenas import needs_of, open_arena, require_screen
 from playlearn.runs.config import Settings
+from playlearn.runs.exhibits import read_samples
 from playlearn.runs.learner import Learner
 from playlearn.runs.planning import find_trained_game, plan
-from playlearn.runs.playback import load_policy, score_policy
+from playlearn.runs.playback import load_policy, locate, score_policy
 from playlearn.runs.player import Player
 from playlearn.runs.recipes import load_recipe
 from playlearn.runs.records import Run
@@ -31,6 +32,9 @@ from playlearn.show.displays import Window
 from playlearn.show.progress import follow
 from playlearn.show.watch import watch_run
 
+if TYPE_CHECKING:
+    from playlearn.show.sweeps import Sweep
+
 importlib.import_module("playlearn.envs")
 
 __all__ = [
@@ -39,9 +43,12 @@ __all__ = [
     "Run",
     "Scores",
     "evaluate",
+    "export",
     "load",
     "make",
+    "report",
     "resume",
+    "sweep",
     "train",
     "watch",
 ]
@@ -62,7 +69,8 @@ def train(
     out: PathLike | None = None,
     offline: PathLike | None = None,
     set: Changes = None,
-    device: str = "auto",
+    device: str | None = None,
+    tensorboard: bool = False,
     render: bool = False,
     quiet: bool = False,
     started: float | None = None,
@@ -72,8 +80,6 @@ def train(
     `seconds` counts from `started`, a `time.monotonic()` reading, or else from this call.
     """
     started = started or time.monotonic()
-    if device not in ("auto", "cpu"):
-        raise UserError(f"This release trains on the CPU only. Use auto or cpu, not {device!r}.")
     wishes, options = gather_wishes(
         set,
         algo=algo,
@@ -83,16 +89,18 @@ def train(
         target=target,
         seed=seed,
         offline=offline and os.fspath(offline),
+        device=device,
+        tensorboard=tensorboard or None,
     )
     followed = load_recipe(recipe) if recipe else gather_wishes(None)
     source = find_game(game, followed.game_options | options)
     folder = None if out is None else Path(out).expanduser()
     records = start_run(source, folder, followed.settings, wishes, started, render)
     if not render:
-        return follow(records, quiet)
+        return _reported(follow(records, quiet))
     advice = "Train without --render, then record play with `playlearn watch --video FILE.gif`."
     with contextlib.closing(Window(f"playlearn: {source.title}", advice)) as window:
-        return follow(records, quiet, window)
+        return _reported(follow(records, quiet, window))
 
 
 def resume(
@@ -106,12 +114,85 @@ def resume(
 
     `game` is for a game that has moved, or that a function builds.
     """
-    return follow(resume_run(Path(run).expanduser(), game, started or time.monotonic()), quiet)
+    records = resume_run(Path(run).expanduser(), game, started or time.monotonic())
+    return _reported(follow(records, quiet))
 
 
-def load(run: PathLike) -> Player:
+def _reported(run: Run) -> Run:
+    return run
+
+
+def sweep(
+    game: GameArgument,
+    *,
+    vary: Changes = None,
+    seeds: int | None = None,
+    trials: int | None = None,
+    jobs: int | None = None,
+    ray: str | None = None,
+    out: PathLike | None = None,
+    recipe: PathLike | None = None,
+    algo: str | None = None,
+    obs: str | None = None,
+    steps: int | None = None,
+    seconds: float | None = None,
+    target: float | None = None,
+    seed: int | None = None,
+    set: Changes = None,
+    device: str | None = None,
+    quiet: bool = False,
+) -> "Sweep":
+    """Train on every combination of the settings in `vary`, or on `trials` that Optuna picks."""
+    from playlearn.show.sweeps import run_sweep
+
+    changes = gather_wishes(
+        set,
+        algo=algo,
+        obs=obs,
+        steps=steps,
+        seconds=seconds,
+        target=target,
+        seed=seed,
+        device=device,
+    )
+    return run_sweep(
+        game,
+        vary=vary,
+        seeds=seeds,
+        trials=trials,
+        jobs=jobs,
+        ray=ray,
+        out=None if out is None else Path(out).expanduser(),
+        recipe=recipe,
+        changes=changes,
+        quiet=quiet,
+    )
+
+
+def report(*runs: PathLike, out: PathLike | None = None) -> Path:
+    """Write one run's page, or a comparison of several, and return its path."""
+    from playlearn.show.report import write_report
+
+    file = None if out is None else Path(out).expanduser()
+    return write_report([Path(run).expanduser() for run in runs], file)
+
+
+def export(run: PathLike, out: PathLike, *, skill: str | None = None) -> str:
+    """Write a player as an ONNX file. Returns a description of its input and output."""
+    from playlearn.runs.export import export_policy
+
+    path = Path(run).expanduser()
+    policy, folder = load_policy(path, skill), locate(path)[0]
+    if (samples := read_samples(folder)) is None:
+        raise UserError(
+            f"Export is checked on a run's observations, and {folder.samples} is missing."
+        )
+    return export_policy(policy, samples, Path(out).expanduser())
+
+
+def load(run: PathLike, *, skill: str | None = None) -> Player:
     """The player of a run folder or policy file. No game is started."""
-    return Player(load_policy(Path(run).expanduser()))
+    return Player(load_policy(Path(run).expanduser(), skill))
 
 
 def evaluate(
@@ -120,10 +201,11 @@ def evaluate(
     game: GameArgument | None = None,
     episodes: int | None = None,
     seed: int | None = None,
+    skill: str | None = None,
     set: Changes = None,
 ) -> Scores:
     """Play whole games on fresh seeds, in the run's own game unless `game` names another."""
-    policy = load(run).policy
+    policy = load_policy(Path(run).expanduser(), skill)
     wishes, options = gather_wishes(set, seed=seed, **{"eval.final_episodes": episodes})
     return score_policy(policy, find_trained_game(policy.config.game, game, options), wishes)
 
@@ -137,13 +219,16 @@ def watch(
     seconds: float | None = None,
     seed: int = 0,
     crash: int | None = None,
+    skill: str | None = None,
     set: Changes = None,
 ) -> list[str]:
     """Show play in a window, or write it to a .gif or .mp4. Returns lines that say how it went."""
     if episodes < 1 or seed < 0 or not (seconds is None or 0 < seconds < math.inf):
         raise UserError("episodes and seconds must be above 0, and seed at least 0.")
     file, options = None if video is None else Path(video).expanduser(), only_game_options(set)
-    return watch_run(Path(run).expanduser(), game, file, episodes, seed, seconds, crash, options)
+    return watch_run(
+        Path(run).expanduser(), game, file, episodes, seed, seconds, crash, options, skill
+    )
 
 
 def make(

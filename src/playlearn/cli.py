@@ -36,6 +36,7 @@ Changes = Annotated[
 ]
 Options = Annotated[list[str] | None, Parameter(consume_multiple=True, help="game.NAME=VALUE.")]
 Moved = Annotated[str | None, Parameter(help="Where the game is now, if it has moved.")]
+Skill = Annotated[str | None, Parameter(help="easy, medium or hard, which is the default.")]
 Json = Annotated[bool, Parameter(help="Print one JSON object.")]
 
 
@@ -54,7 +55,8 @@ def train(
     out: Path | None = None,
     offline: Path | None = None,
     set: Changes = None,
-    device: str = "auto",
+    device: str | None = None,
+    tensorboard: bool = False,
     render: bool = False,
 ) -> None:
     """Learn to play a game.
@@ -69,7 +71,8 @@ def train(
         seed: 0 by default.
         out: The run folder, which must be new. By default one under runs/.
         offline: Learn from the transitions that this earlier run kept, with no new play.
-        device: auto or cpu.
+        device: cpu, cuda, or auto for a GPU only where it helps.
+        tensorboard: Also log to event files in the run folder.
         render: Show the game in a window while it learns.
     """
     from playlearn import api
@@ -88,6 +91,7 @@ def train(
         offline=offline,
         set=set,
         device=device,
+        tensorboard=tensorboard,
         render=render,
         started=_STARTED,
     )
@@ -96,7 +100,12 @@ def train(
 
 @app.command(sort_key=1)
 def resume(run: RunPath, /, *, game: Moved = None) -> None:
-    """Continue a stopped run from its last checkpoint."""
+    """Continue a stopped run from its last checkpoint, or a stopped sweep."""
+    if (run / "sweep.toml").exists():
+        from playlearn.show.sweeps import resume_sweep
+
+        print(resume_sweep(run, quiet=False))
+        return
     from playlearn import api
     from playlearn.show.summaries import run_summary
 
@@ -111,6 +120,7 @@ def evaluate(
     game: Moved = None,
     episodes: int | None = None,
     seed: int | None = None,
+    skill: Skill = None,
     set: Changes = None,
     json: Json = False,
 ) -> None:
@@ -122,7 +132,7 @@ def evaluate(
     """
     from playlearn import api
 
-    scores = api.evaluate(run, game=game, episodes=episodes, seed=seed, set=set)
+    scores = api.evaluate(run, game=game, episodes=episodes, seed=seed, skill=skill, set=set)
     print(jsonlib.dumps(scores.to_json()) if json else f"Score: {scores}")
 
 
@@ -137,6 +147,7 @@ def watch(
     seconds: Annotated[float | None, Parameter(validator=validators.Number(gt=0, lte=1e9))] = None,
     seed: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 0,
     crash: int | None = None,
+    skill: Skill = None,
     set: Options = None,
 ) -> None:
     """See a trained player in a window, or record it.
@@ -158,6 +169,7 @@ def watch(
         seconds=seconds,
         seed=seed,
         crash=crash,
+        skill=skill,
         set=set,
     )
     print(*lines, sep="\n")
@@ -230,7 +242,87 @@ def check(
     write_atomically(picture, side_by_side(found.screen, found.seen, found.scouting.sight))
 
 
-@app.command(name="list", sort_key=7)
+@app.command(sort_key=7)
+def report(run: RunPath, /, *others: RunPath, out: Path | None = None) -> None:
+    """Write an HTML page about a run, or one that compares several.
+
+    Args:
+        others: More runs, to compare. A folder of runs stands for all of them.
+        out: Where to write the page. By default RUN/report.html.
+    """
+    from playlearn import api
+
+    print(f"Wrote {api.report(run, *others, out=out)}")
+
+
+@app.command(sort_key=8)
+def sweep(
+    game: Game,
+    /,
+    *,
+    vary: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
+    seeds: int | None = None,
+    trials: int | None = None,
+    jobs: int | None = None,
+    ray: str | None = None,
+    out: Path | None = None,
+    recipe: str | None = None,
+    algo: str | None = None,
+    obs: str | None = None,
+    steps: int | None = None,
+    seconds: float | None = None,
+    target: float | None = None,
+    seed: int | None = None,
+    set: Changes = None,
+    device: str | None = None,
+) -> None:
+    """Try several settings and seeds. The other options are as for train.
+
+    Args:
+        vary: KEY=RANGE for each setting to try.
+        seeds: How many seeds each setting is trained on.
+        trials: Let Optuna pick this many settings, instead of trying every combination.
+        jobs: How many runs at once. By default one for each core.
+        ray: The address of a Ray cluster to run on.
+        out: The sweep's folder. The same command resumes it.
+    """
+    from playlearn import api
+
+    print(
+        api.sweep(
+            game,
+            vary=vary,
+            seeds=seeds,
+            trials=trials,
+            jobs=jobs,
+            ray=ray,
+            out=out,
+            recipe=recipe,
+            algo=algo,
+            obs=obs,
+            steps=steps,
+            seconds=seconds,
+            target=target,
+            seed=seed,
+            set=set,
+            device=device,
+        )
+    )
+
+
+@app.command(sort_key=9)
+def export(run: Trained, /, *, out: Path, skill: Skill = None) -> None:
+    """Write a trained player as an ONNX file.
+
+    Args:
+        out: The .onnx file.
+    """
+    from playlearn import api
+
+    print(api.export(run, out, skill=skill))
+
+
+@app.command(name="list", sort_key=10)
 def list_all(*, settings: bool = False) -> None:
     """List the games, algorithms and recipes.
 

@@ -1,7 +1,8 @@
 """What an adapter provides: a source that opens single copies of its game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -155,6 +156,20 @@ class Source(ABC):
     def options(self) -> dict[str, Any]:
         """What `configured` was given, to be recorded with a run."""
         return {}
+
+    def filmed(self) -> "Source":
+        """This game, opened so that `frames` shows all that a person would see of it."""
+        return self
+
+    @property
+    def frames_per_second(self) -> float:
+        return self.decisions_per_second
+
+    def frames(
+        self, pauses: Iterator[None], screen: Callable[[], Array], every: int = 1
+    ) -> Iterator[Array]:
+        """Of the play that goes on between `pauses`."""
+        return (screen() for _ in islice(pauses, 0, None, every))
 
     def configured(self, options: Mapping[str, Any]) -> Self:
         """This game with the `game.NAME=VALUE` changes in `options`, of which there are some."""

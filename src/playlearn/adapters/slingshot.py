@@ -4,9 +4,9 @@ import functools
 import logging
 import random
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -98,6 +98,9 @@ class SlingshotSource(ShootingSource):
     def open(self, needs: Needs) -> "SlingshotCopy":
         return SlingshotCopy(self)
 
+    def filmed(self) -> "_Filming":
+        return _Filming(self)
+
     def play_with_mouse(self, seed: int | None) -> Iterator[str]:
         """On a display that has been started. Yields the controls, then each attempt's score."""
         from playlearn.games.slingshot.window import play_in_window
@@ -155,24 +158,28 @@ class SlingshotCopy(Copy):
         return self._view
 
 
-class Filming(ShootingSource):
+class _Filming(ShootingSource):
     """A slingshot game, played in this process, that shows what happens between decisions."""
 
     name, title = SlingshotSource.name, SlingshotSource.title
     decisions_per_second = SlingshotSource.decisions_per_second
 
     def __init__(self, source: SlingshotSource) -> None:
-        from playlearn.games.slingshot.view import FRAMES_PER_SECOND
-
         super().__init__()
-        self.frames_per_second = FRAMES_PER_SECOND
         self._source, self._reel = source, deque[Iterator[Array]]()
 
     def open(self, needs: Needs) -> SlingshotCopy:
         return SlingshotCopy(self._source, self._reel)
 
-    def frames(self, pauses: Iterator[None]) -> Iterator[Array]:
-        """Of the shots that are played as `pauses` is run through."""
+    @property
+    def frames_per_second(self) -> float:
+        from playlearn.games.slingshot.view import FRAMES_PER_SECOND
+
+        return FRAMES_PER_SECOND
+
+    def frames(
+        self, pauses: Iterator[None], screen: Callable[[], Array], every: int = 1
+    ) -> Iterator[Array]:
         for _ in chain(pauses, [None]):
             while self._reel:
-                yield from self._reel.popleft()
+                yield from islice(self._reel.popleft(), 0, None, every)

@@ -1,7 +1,7 @@
 """Can this game be learnt? What idle and random play score, and how fast it runs."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from playlearn.adapters.crashes import Crash
 from playlearn.adapters.scout import Scouting
 from playlearn.core.game import Array
 from playlearn.runs.arenas import needs_of, open_arena, trial_games
+from playlearn.runs.baselines import Habit, habits
 from playlearn.runs.config import Config
 from playlearn.runs.evaluation import Cutoff, finish, play_games
 from playlearn.runs.planning import plan, scout_game
@@ -50,22 +51,20 @@ class Check:
 def check_game(source: Source, wishes: Mapping[str, Any]) -> Check:
     config, sight, scouted = plan(source, wishes)
     scouting = scouted or scout_game(source, config)
-    controls, for_game = config.controls, config.for_game()
     seed = stream(config.seed, Purpose.EVALUATION)
     rng = np.random.default_rng(seed)
     crashes: dict[str, Crash] = {}
     with trial_games(source, config, sight, EPISODES) as games:
         games.on_crash = lambda crash: crashes.update({crash.place: crash})
 
-        def baseline(choose: Callable[[object], Array]) -> tuple[Scores, float]:
+        def baseline(choose: Habit) -> tuple[Scores, float]:
             games.reset(seed)
             started = time.monotonic()
             cutoff = Cutoff(started + _SECONDS_PER_BASELINE)
             scores = finish(play_games(games, choose, EPISODES, cutoff))
             return scores, sum(scores.lengths) / (time.monotonic() - started)
 
-        idle, _ = baseline(lambda _: source.controls.zeros(games.copies) + source.idle_action)
-        random, speed = baseline(lambda _: for_game(controls.random(games.copies, rng)))
+        (idle, _), (random, speed) = map(baseline, habits(source, config, games.copies))
     with open_arena(source, needs_of(sight, source.has_screen), sight) as game:
         screen, seen = _mid_game(game, sight, config, source.has_screen, rng)
     return Check(scouting, idle, random, speed, list(crashes.values()), screen, seen)

@@ -6,6 +6,7 @@ from playlearn.agents.replay import Replay
 from playlearn.core.errors import UserError
 from playlearn.core.game import State
 from playlearn.runs.config import Config
+from playlearn.runs.exhibits import write_samples
 from playlearn.runs.folder import RunFolder
 from playlearn.runs.policy import Policy
 from playlearn.runs.pupil import Pupil
@@ -43,6 +44,7 @@ class Checkpoint:
         self._pieces, self._known_stamp = pieces, self._stamp()
         for path in set(self._path.parent.glob("frames-*")) - set(map(self._piece_path, pieces)):
             path.unlink()
+        write_samples(self.folder, pupil)
         latest.save(self.folder.latest)
         (best or latest).save(self.folder.policy)
 

@@ -1,7 +1,7 @@
 """Everything that decides a run. The command line, presets and config.toml all derive from it."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from msgspec import Meta, field, structs
@@ -52,10 +52,13 @@ class Settings(Section, frozen=True):
 
     unstall: bool = True
     log_games: bool = False
+    report: bool = True
+    tensorboard: bool = False
 
     copies: Annotated[int, Meta(ge=1, le=4096)] | None = None
     workers: FewOrNone | None = None
     local_copies: Annotated[int, Meta(ge=0, le=4096)] | None = None
+    device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: Few | None = None
     precision: Precision | None = None
     checkpoint_seconds: Annotated[float, Meta(gt=0, le=3600)] = 20.0

@@ -22,36 +22,35 @@ _LOCK = ".lock"
 
 
 @dataclass(frozen=True)
+class _Entry:
+    name: str
+
+    def __get__(self, folder: "RunFolder", owner: type) -> Path:
+        return folder.path / self.name
+
+
+@dataclass(frozen=True)
 class RunFolder:
     path: Path
 
-    @property
-    def config(self) -> Path:
-        return self.path / "config.toml"
+    config = _Entry("config.toml")
+    metrics = _Entry("metrics.jsonl")
+    policy = _Entry("policy.safetensors")
+    latest = _Entry("latest.safetensors")
+    checkpoint = _Entry("checkpoint")
+    crashes = _Entry("crashes")
+    result = _Entry("result.json")
+    samples = _Entry("samples.safetensors")
+    times = _Entry("times.json")
+    baselines = _Entry("baselines.json")
+    skills = _Entry("skills.json")
+    clip = _Entry("clip.webp")
+    still = _Entry("still.safetensors")
+    events = _Entry("tensorboard")
+    report = _Entry("report.html")
 
-    @property
-    def metrics(self) -> Path:
-        return self.path / "metrics.jsonl"
-
-    @property
-    def policy(self) -> Path:
-        return self.path / "policy.safetensors"
-
-    @property
-    def latest(self) -> Path:
-        return self.path / "latest.safetensors"
-
-    @property
-    def checkpoint(self) -> Path:
-        return self.path / "checkpoint"
-
-    @property
-    def crashes(self) -> Path:
-        return self.path / "crashes"
-
-    @property
-    def result(self) -> Path:
-        return self.path / "result.json"
+    def skill(self, name: str) -> Path:
+        return self.path / f"{name}.safetensors"
 
     def is_free(self) -> bool:
         """Whether nothing is here, beyond what a run killed in its first moment leaves."""

@@ -41,7 +41,7 @@ class Judge:
         self.best: Policy | None = None
         self.best_scores: Scores | None = None
         self.satisfied = False
-        self._count, self.weighed_at = 0, -1
+        self._count, self.weighed_at, self.best_at = 0, -1, 0
         self._last = Moment()
         self._last_cost = 0
         self._last_told = -1.0
@@ -122,7 +122,7 @@ class Judge:
         self.satisfied = whole and (passed or self._reaches_target(scores.mean))
         kept = self.satisfied or not (self.best_scores and _beats(self.best_scores, scores))
         if kept:
-            self.best, self.best_scores = policy, scores
+            self.best, self.best_scores, self.best_at = policy, scores, now.env_steps
         return kept
 
     def is_worth_telling(self, now: Moment) -> bool:
@@ -145,7 +145,7 @@ class Judge:
             "best_scores": self.best_scores and dataclasses.asdict(self.best_scores),
             "last": self._last,
             "rest": [self.satisfied, self._count, self._last_cost, self._last_told],
-            "scores": [self._last_score, self._lowest, self.weighed_at],
+            "scores": [self._last_score, self._lowest, self.weighed_at, self.best_at],
         }
 
     def load_state_dict(self, state: State) -> None:
@@ -153,7 +153,7 @@ class Judge:
         self.best_scores = state["best_scores"] and Scores(**state["best_scores"])
         self._last = Moment(*state["last"])
         self.satisfied, self._count, self._last_cost, self._last_told = state["rest"]
-        self._last_score, self._lowest, self.weighed_at = state["scores"]
+        self._last_score, self._lowest, self.weighed_at, self.best_at = state["scores"]
 
 
 def _beats(one: Scores, other: Scores) -> bool:

@@ -18,21 +18,31 @@ from playlearn.runs.folder import RunFolder
 from playlearn.runs.policy import Policy
 from playlearn.runs.scores import Scores
 from playlearn.runs.seeds import Purpose, stream
+from playlearn.runs.skills import skill_file
 
 _PLAYERS = Path(__file__).parent.parent / "players"
 _CHANGEABLE = ("seed", "workers", "eval.final_episodes")
 
 
-def load_policy(path: Path) -> Policy:
-    """From a run folder, a policy file, or the name of a game whose player is in the package."""
-    shipped = _PLAYERS / f"{str(path).lower()}.safetensors"
+def locate(path: Path) -> tuple[RunFolder, Path]:
+    """The folder and policy file of a run, a policy file, or a game with a player in the package."""
+    if path.is_file():
+        return RunFolder(path.parent), path
+    folder, shipped = RunFolder(path), RunFolder(_PLAYERS / path.name.lower())
     # A folder that merely has a game's name, such as the user's own source, is no run.
-    is_run = path.is_file() or RunFolder(path).policy.exists() or RunFolder(path).config.exists()
-    if not is_run and len(path.parts) == 1 and shipped.exists():
-        return Policy.load(shipped)
+    is_run = folder.policy.exists() or folder.config.exists()
+    if not is_run and len(path.parts) == 1 and shipped.policy.exists():
+        return shipped, shipped.policy
     if not path.exists():
         raise UserError(f"There is no run at {path}. `playlearn train` makes one.")
-    return Policy.load(RunFolder(path).policy if path.is_dir() else path)
+    return folder, folder.policy
+
+
+def load_policy(path: Path, skill: str | None = None) -> Policy:
+    folder, file = locate(path)
+    if skill and file != folder.policy:
+        raise UserError(f"{path} is one policy. Give a run's folder to choose a skill level.")
+    return Policy.load(skill_file(folder, skill) if skill else file)
 
 
 def score_policy(policy: Policy, source: Source, changes: Mapping[str, Any]) -> Scores:

@@ -12,7 +12,7 @@ from playlearn.core.errors import UserError
 from playlearn.core.game import Array
 from playlearn.runs.folder import RunFolder
 from playlearn.runs.scores import Scores
-from playlearn.runs.storage import write_atomically, writing
+from playlearn.runs.storage import save_json, writing
 
 _MOST_CRASHES = 50
 
@@ -60,7 +60,7 @@ class Run:
 def write_result(run: Run) -> None:
     values = dataclasses.asdict(run)
     del values["path"]
-    write_atomically(RunFolder(run.path).result, msgspec.json.encode(values))
+    save_json(RunFolder(run.path).result, values)
 
 
 def read_result(folder: RunFolder) -> Run:
@@ -97,4 +97,4 @@ class CrashLog:
         if index < _MOST_CRASHES and (is_new or len(crash.actions) < len(crashes[index].actions)):
             with writing(self._folder):
                 self._folder.mkdir(exist_ok=True)
-            write_atomically(self.path(index + 1), msgspec.json.encode(crash))
+            save_json(self.path(index + 1), crash)

@@ -11,6 +11,9 @@ class Purpose(enum.IntEnum):
     SELECTION = 2
     FINAL_SCORE = 3
     EVALUATION = 4
+    BASELINE = 5
+    SKILL = 6
+    CLIP = 7
 
 
 def stream(seed: int, purpose: Purpose, number: int = 0) -> np.random.SeedSequence:

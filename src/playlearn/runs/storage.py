@@ -5,8 +5,9 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
 import numpy as np
 import safetensors
 import safetensors.numpy
@@ -17,6 +18,8 @@ from playlearn.core.settings import flatten, nest
 
 FORMAT = 1
 PARTIAL = ".partial"
+
+T = TypeVar("T")
 
 
 @contextlib.contextmanager
@@ -39,6 +42,17 @@ def write_atomically(path: Path, content: bytes) -> None:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def save_json(path: Path, value: object) -> None:
+    write_atomically(path, msgspec.json.encode(value))
+
+
+def load_json(path: Path, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except (ValueError, OSError) as error:
+        raise UserError(f"{path} is damaged ({error}). Delete it, or restore a copy.") from None
 
 
 def check_format(version: object, path: Path) -> None:

@@ -27,6 +27,8 @@ class Tally:
     log_lines: int = 0
     logged_at: int = 0
     log_bytes: int = 0
+    spent: dict[str, float] = field(default_factory=dict)
+    """Seconds by activity."""
 
     def add_rewards(self, rewards: Array) -> None:
         self.gained = self.gained or max(rewards.tolist()) > 0

@@ -8,16 +8,22 @@ from dataclasses import asdict
 
 from playlearn.adapters.arena import Arena
 from playlearn.adapters.batch import NotRepeatableError
-from playlearn.core.errors import UserError
+from playlearn.adapters.contract import Source
+from playlearn.core.errors import PlaylearnError, UserError
 from playlearn.core.game import State
 from playlearn.runs.checkpoint import Checkpoint
 from playlearn.runs.evaluation import Cutoff, Work, evaluate
+from playlearn.runs.events import EventLog
+from playlearn.runs.filming import film
+from playlearn.runs.grading import grade
 from playlearn.runs.honesty import Honesty
 from playlearn.runs.judge import Judge, Moment
 from playlearn.runs.pupil import Pupil
 from playlearn.runs.records import Glimpse, Note, Progress, Run, write_result
 from playlearn.runs.scores import Scoreboard
 from playlearn.runs.seeds import Purpose, stream
+from playlearn.runs.skills import Snapshots
+from playlearn.runs.storage import save_json
 from playlearn.runs.tally import Tally
 
 _LOG_LINES = 200
@@ -25,7 +31,8 @@ _REPORT_SECONDS = 0.25
 _GLIMPSE_SECONDS = 1 / 30
 # With a time budget, an evaluation may take this share of it and this many seconds more.
 _SELECTION_TIME = 0.03, 2.0
-_WRAP_UP_TIME = 0.09, 7.0
+_WRAP_UP_TIME = 0.06, 4.0
+_FILMING_SHARE = 0.015
 
 
 class Trainer:
@@ -38,6 +45,7 @@ class Trainer:
     def __init__(
         self,
         checkpoint: Checkpoint,
+        source: Source,
         pupil: Pupil,
         games: Arena | None,
         trials: Arena,
@@ -45,7 +53,10 @@ class Trainer:
     ) -> None:
         self._folder, self._pupil, self._config = checkpoint.folder, pupil, pupil.config
         self._games, self._trials, self._started = games, trials, started
-        self._checkpoint = checkpoint
+        self._checkpoint, self._source = checkpoint, source
+        self._snapshots = Snapshots(self._folder)
+        self._events: EventLog | None = None
+        self._lapped = started
         self._judge = Judge(self._config)
         self._board = Scoreboard(self._config.copies or 1)
         self._honesty = Honesty(pupil.agent)
@@ -69,6 +80,9 @@ class Trainer:
     def run(self, shown: bool = False) -> Iterator[Progress | Note | Glimpse | Run]:
         """Train to the end of the budget. Between any two records, `save` is safe."""
         self._tally.start_up_seconds = self._tally.start_up_seconds or self._seconds
+        if self._config.tensorboard:
+            self._events = EventLog(self._folder.events, self._tally.env_steps + 1)
+        self._lap("starting")
         # A run resumed past its budget still gets the whole time to wrap up.
         self._end_of_budget = max(self._started + (self._config.seconds or 0), time.monotonic())
         history = deque([(time.monotonic(), self._tally.env_steps, self._progress)], maxlen=40)
@@ -77,7 +91,7 @@ class Trainer:
             now = time.monotonic()
             if result or now - saved >= self._config.checkpoint_seconds:
                 self.save()
-                saved = now
+                saved = time.monotonic()
             while self._notes:
                 yield self._notes.pop(0)
             playing = self._activity == "training"
@@ -86,6 +100,7 @@ class Trainer:
                 yield Glimpse(self._games.screen())
             if result:
                 write_result(result)
+                yield from self._film(result)
                 yield result
             elif now - history[-1][0] >= _REPORT_SECONDS:
                 history.append((now, self._tally.env_steps, self._progress))
@@ -114,7 +129,21 @@ class Trainer:
             cutoff = Cutoff(self._deadline(self._end_of_budget, *_WRAP_UP_TIME))
             episodes = self._config.eval.final_episodes
             scores = yield from evaluate(judge.best, self._trials, episodes, seed, cutoff)
-        yield Run(self._folder.path, scores, tally.env_steps, self._seconds, judge.satisfied)
+        run = Run(self._folder.path, scores, tally.env_steps, self._seconds, judge.satisfied)
+        if self._config.report and not self._folder.skills.exists():
+            self._activity = "baselines and skill levels"
+            yield from grade(run, judge, self._snapshots, self._source, self._trials)
+        self._snapshots.discard()
+        self._lap("evaluating")
+        yield run
+
+    def _film(self, run: Run) -> Iterator[Note]:
+        assert self._judge.best
+        try:
+            if self._config.report and self._source.has_screen:
+                film(self._folder, self._source, self._judge.best, _FILMING_SHARE * run.seconds)
+        except PlaylearnError as error:
+            yield Note(f"The report has no clip. {error}")
 
     def _step(self, progress: float) -> None:
         tally, copies = self._tally, self._config.copies or 1
@@ -123,11 +152,15 @@ class Trainer:
         else:
             self._pupil.agent.rehearse(copies)
             self._pupil.agent.update(progress)
+            self._lap("learning")
             tally.scored = tally.gained = True
         tally.env_steps += copies
         if (lines := int(self._progress * _LOG_LINES)) > tally.log_lines:
             tally.log_lines = lines
             self._log_training()
+        if self._config.report and self._snapshots.is_due(tally.env_steps):
+            self._snapshots.take(tally.env_steps, self._pupil.policy(), tally.recent_score)
+        self._lap("logging")
         if not tally.scored and 0 < self._config.patience <= tally.env_steps:
             raise UserError(
                 f"The score has not moved in {tally.env_steps:,} steps, so there is nothing to "
@@ -139,9 +172,14 @@ class Trainer:
         pupil, tally = self._pupil, self._tally
         # The games play while the agent learns. Its lag behind them is fixed, so runs repeat.
         games.send(pupil.act(progress))
+        self._lap("acting")
         pupil.agent.update(progress)
+        self._lap("learning")
         step = games.receive()
-        self._honesty.observe(pupil.observe(step))
+        self._lap("game")
+        seen = pupil.observe(step)
+        self._lap("acting")
+        self._honesty.observe(seen)
         tally.add_rewards(step.reward)
         for episode in self._board.add(step):
             tally.add_episode(episode)
@@ -158,6 +196,7 @@ class Trainer:
         )
         self._activity = "evaluating"
         scores = yield from judge.examine(policy, self._trials, cutoff)
+        self._lap("evaluating")
         self._activity, now = "training", self._moment
         if (kept := judge.weigh(policy, scores, now, cutoff)) is None:
             return
@@ -165,6 +204,11 @@ class Trainer:
         part = f", first {cutoff.steps:,} steps only" * (max(scores.lengths) >= cutoff.steps)
         if judge.is_worth_telling(now):
             self._notes.append(Note(f"Evaluation at {now.env_steps:,} steps{part}: {scores}"))
+
+    def _lap(self, activity: str) -> None:
+        """Count the time since the last call."""
+        now, spent = time.monotonic(), self._tally.spent
+        spent[activity], self._lapped = spent.get(activity, 0) + now - self._lapped, now
 
     @property
     def _moment(self) -> Moment:
@@ -210,22 +254,30 @@ class Trainer:
     def _log(self, record: State) -> None:
         when = {"env_steps": self._tally.env_steps, "seconds": round(self._seconds, 3)}
         self._tally.log_bytes = self._folder.append_metrics(when | record)
+        if self._events:
+            self._events.add(when | record)
 
     def save(self) -> None:
+        self._lap("logging" if self._activity == "training" else "evaluating")
+        self._snapshots.save()
         state = {
             "games": self._games and self._games.state_dict(),
             "judge": self._judge.state_dict(),
             "board": self._board.state_dict(),
             "honesty": self._honesty.state_dict(),
+            "snapshots": self._snapshots.state_dict(),
             "tally": asdict(self._tally),
             "seconds": self._seconds,
         }
         self._checkpoint.save(self._pupil, state, self._judge.best)
+        self._lap("saving")
+        save_json(self._folder.times, self._tally.spent)
 
     def restore(self, state: State) -> None:
         self._judge.load_state_dict(state["judge"])
         self._board.load_state_dict(state["board"])
         self._honesty.load_state_dict(state["honesty"])
+        self._snapshots.load_state_dict(state["snapshots"])
         self._tally = Tally(**state["tally"])
         self._started -= state["seconds"]
         self._notes.append(Note(f"Resuming at {self._tally.env_steps:,} steps."))

@@ -20,6 +20,7 @@ from playlearn.nets.runtime import computing
 from playlearn.runs.arenas import require_screen, training_games, trial_games
 from playlearn.runs.checkpoint import Checkpoint
 from playlearn.runs.config import Config
+from playlearn.runs.events import require_tensorboard
 from playlearn.runs.folder import RunFolder, next_free_folder
 from playlearn.runs.offline import inherited_wishes, load_teacher, pupil_of
 from playlearn.runs.planning import find_trained_game, plan, require_same_rules, sight_of
@@ -53,6 +54,8 @@ def start_run(
         require_same_rules(teacher.config.game, source)
         wishes = {**wishes, "offline": str(path)} | inherited_wishes(teacher, recipe, wishes)
     config, sight, scouting = plan(source, wishes, recipe, teacher.sight if teacher else None)
+    if config.tensorboard:
+        require_tensorboard()
     if scouting:
         yield from _first_impressions(source, scouting, {**recipe, **wishes}.get("obs", "auto"))
     else:
@@ -129,7 +132,7 @@ def _train(
     ):
         for arena in filter(None, (games, trials)):
             arena.on_crash = CrashLog(folder).add
-        trainer = Trainer(checkpoint, pupil, games, trials, started)
+        trainer = Trainer(checkpoint, source, pupil, games, trials, started)
         try:
             if saved:
                 trainer.restore(saved)

@@ -8,7 +8,6 @@ from typing import Any
 
 from playlearn.adapters.crashes import Crash
 from playlearn.adapters.registry import GameArgument
-from playlearn.adapters.slingshot import Filming, SlingshotSource
 from playlearn.core.errors import UserError
 from playlearn.nets.runtime import computing
 from playlearn.runs.arenas import shown_game
@@ -30,13 +29,13 @@ def watch_run(
     seconds: float | None,
     crash: int | None,
     options: Mapping[str, Any],
+    skill: str | None,
 ) -> list[str]:
     """Returns lines that say how it went."""
     if video:
         check_output_path(video)
-    policy = load_policy(run)
-    source = find_trained_game(policy.config.game, game_name, options)
-    source = Filming(source) if isinstance(source, SlingshotSource) else source
+    policy = load_policy(run, skill)
+    source = find_trained_game(policy.config.game, game_name, options).filmed()
     chosen = None if crash is None else _find_crash(RunFolder(run), crash)
     # A game with a process of its own opens its own window there.
     own_window = source.isolated and not video
@@ -55,9 +54,7 @@ def watch_run(
                 lines.append(f"Score: {scores}")
 
         moments = itertools.islice(pauses(), max(1, round(seconds * rate)) if seconds else None)
-        screens: Iterator[Any] = (game.screen() for _ in moments)
-        if isinstance(source, Filming):
-            screens, rate = source.frames(moments), source.frames_per_second
+        screens, rate = source.frames(moments, game.screen), source.frames_per_second
         if video:
             record(screens, rate, video)
             lines.append(f"Wrote {video}")

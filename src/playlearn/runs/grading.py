@@ -1,0 +1,38 @@
+"""The games after a run's final score: baselines and skill levels, within a share of its time."""
+
+import time
+
+from playlearn.adapters.contract import Source
+from playlearn.core.game import Game
+from playlearn.runs.baselines import quick_baselines
+from playlearn.runs.evaluation import Cutoff, Work, evaluate
+from playlearn.runs.folder import RunFolder
+from playlearn.runs.judge import Judge
+from playlearn.runs.policy import Policy
+from playlearn.runs.records import Run
+from playlearn.runs.scores import Scores
+from playlearn.runs.seeds import Purpose, stream
+from playlearn.runs.skills import Skill, Snapshots
+from playlearn.runs.storage import save_json
+
+# Shares of the run's time.
+_EACH_BASELINE, _SKILLS = 0.004, 0.015
+# A set of games is cut off after this share and this many seconds more.
+_LONGEST = 0.008, 0.8
+
+
+def grade(run: Run, judge: Judge, snapshots: Snapshots, source: Source, games: Game) -> Work[None]:
+    assert judge.best
+    folder, config = RunFolder(run.path), judge.best.config
+    longest = _LONGEST[0] * run.seconds + _LONGEST[1]
+    baselines = yield from quick_baselines(
+        source, config, games, _EACH_BASELINE * run.seconds, longest
+    )
+    save_json(folder.baselines, baselines)
+
+    def measure(policy: Policy) -> Work[Scores]:
+        seed, cutoff = stream(config.seed, Purpose.SKILL), Cutoff(time.monotonic() + longest)
+        return evaluate(policy, games, -(-config.eval.episodes // 2), seed, cutoff)
+
+    hard, deadline = Skill(judge.best_at, run.scores), time.monotonic() + _SKILLS * run.seconds
+    yield from snapshots.choose(hard, judge.best, baselines.random.mean, measure, deadline)
