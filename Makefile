@@ -14,7 +14,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest -q
 
 bench: .venv/installed-bench
-	$(BIN)/python benchmarks/pong.py
+	$(BIN)/python benchmarks/run.py $(ONLY)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -88,17 +88,20 @@ def main() -> None:
     parser.add_argument("--patience", type=float, default=20, help="times slower, to stop the peer")
     options = parser.parse_args()
 
+    print("| Game | Steps a second | A step of `make`: features | Objects | Pixels |")
+    print("|---|---|---|---|---|")
     for game in "asteroids", "platformer":
-        print(f"{game}: {steps_per_second(game):,.0f} steps a second with features")
-        for obs in "features", "objects", "pixels":
-            print(f"  make, {obs}: {microseconds_per_env_step(game, obs):.0f} us a step")
+        times = (microseconds_per_env_step(game, obs) for obs in ("features", "objects", "pixels"))
+        print(f"| {game} | {steps_per_second(game):,.0f} |", *(f"{t:.0f} µs |" for t in times))
     own = [own_seconds(seed) for seed in options.seeds]
     limit = options.patience * statistics.median(own)
-    print("playlearn:", *(f"{each:.1f} s" for each in own), flush=True)
-    for seed in options.seeds:
+    print(
+        "\n| Seed | playlearn, whole command | Stable-Baselines3, training alone |\n|---|---|---|"
+    )
+    for seed, ours in zip(options.seeds, own, strict=True):
         seconds = peer_seconds(seed, limit)
         found = f"over {limit:.0f}" if seconds == math.inf else f"{seconds:.0f}"
-        print(f"Stable-Baselines3, seed {seed}: {found} s", flush=True)
+        print(f"| {seed} | {ours:.1f} s | {found} s |", flush=True)
 
 
 if __name__ == "__main__":

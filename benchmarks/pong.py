@@ -13,7 +13,7 @@ import numpy as np
 from ale_py import ALEInterface, LoggerMode, roms
 from measuring import gymnasium_scores, playlearn_command
 
-ALLOWED_BARE_STEPS = 600_000
+ALLOWED_BARE_STEPS = 260_000
 GAMES = range(10_000, 10_020)
 
 
@@ -43,7 +43,7 @@ def main() -> None:
 
     answers = [playlearn_command("--help").seconds for _ in range(5)]
     print(f"playlearn --help: {statistics.median(answers):.2f} s\n")
-    print("| Seed | Mean of 20 games | Worst | Time | Bare 600,000 steps | Ratio | Peak memory |")
+    print("| Seed | Mean of 20 games | Worst | Time | Bare 260,000 steps | Ratio | Peak memory |")
     print("|---|---|---|---|---|---|---|")
     times = []
     with tempfile.TemporaryDirectory() as scratch:

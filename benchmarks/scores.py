@@ -17,17 +17,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
     parser.add_argument("--games", type=int, default=100)
+    parser.add_argument("--set", nargs="*", default=[], help="changes for the scoring only")
     parser.add_argument("--keep", type=Path, help="a folder for the runs")
     parser.add_argument("train", nargs="+")
     options = parser.parse_args()
 
-    print(f"playlearn train {' '.join(options.train)}\n")
+    print(f"`playlearn train {' '.join(options.train)}`, scored on {options.games} games:\n")
     print("| Seed | Mean | Deviation | Won | Steps | Time |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for seed in options.seeds:
             run = Path(options.keep or scratch, str(seed))
             trained = playlearn_command("train", *options.train, "--seed", seed, "--out", run)
-            judged = playlearn_command("eval", run, "--episodes", options.games, "--json")
+            changes = ["--set", *options.set] * bool(options.set)
+            judged = playlearn_command("eval", run, "--episodes", options.games, "--json", *changes)
             found = json.loads(judged.output)
             steps = json.loads((run / "result.json").read_text("utf-8"))["env_steps"]
             won = f"{found['win_rate']:.0%}" if "win_rate" in found else ""

@@ -62,22 +62,23 @@ def main() -> None:
     else:
         levels = [generate(seed, "test") for seed in range(options.count)]
 
-    print(f"Wins on {len(levels)} levels")
     rounds = -(-_LEAST_ATTEMPTS // len(levels))
-    print(f"  random shots    {win_rate(levels, baselines.random_shot, rounds):6.1%}")
-    print(f"  aimed at a pig  {win_rate(levels, baselines.aimed_shot):6.1%}")
-    search = partial(baselines.searched_shot, tries=options.tries)
-    print(f"  search          {win_rate(levels, search):6.1%}")
-
-    print("Shots a second on one core: random, a search's candidates, aimed at a pig")
+    rates = (
+        win_rate(levels, baselines.random_shot, rounds),
+        win_rate(levels, baselines.aimed_shot),
+        win_rate(levels, partial(baselines.searched_shot, tries=options.tries)),
+    )
+    print("| | Random | Aimed at a pig | Search |\n|---|---|---|---|")
+    print(f"| Wins on {len(levels)} levels |", *(f"{rate:.1%} |" for rate in rates))
     strategies = (
         baselines.random_shot,
-        lambda level, rng: next(baselines.candidates(level, rng)),
         baselines.aimed_shot,
+        lambda level, rng: next(baselines.candidates(level, rng)),
     )
     for name, source in (("these levels", levels), ("16 blocks", sixteen_block_levels())):
         sample = list(islice(source, _SPEED_LEVELS))
-        print(f"  {name:14}", *(f"{shots_per_second(sample, each):6.0f}" for each in strategies))
+        speeds = (f"{shots_per_second(sample, each):.0f} |" for each in strategies)
+        print(f"| Shots a second, {name} |", *speeds)
 
 
 if __name__ == "__main__":

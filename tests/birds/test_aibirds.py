@@ -21,7 +21,8 @@ from playlearn.adapters.aibirds.wire import ServerError
 from playlearn.core.errors import PlaylearnError, UserError
 from playlearn.games.slingshot.aim import Pull, arcs_through
 from playlearn.games.slingshot.kinds import Category, platform
-from playlearn.games.slingshot.observation import ANGLE, CATEGORY, SCALE, X, observe
+from playlearn.core.tables import ANGLE, CATEGORY, X
+from playlearn.games.slingshot.observation import SCALE, observe
 from playlearn.games.slingshot.rules import PHYQ
 from playlearn.games.slingshot.scene import Piece, Scene
 from playlearn.games.slingshot.shot import settle

@@ -13,7 +13,8 @@ from playlearn.games.slingshot.aim import Pull
 from playlearn.games.slingshot.generator import generate
 from playlearn.games.slingshot.kinds import BIRDS, MATERIALS, Category
 from playlearn.games.slingshot.level_files import read_level, read_levels
-from playlearn.games.slingshot.observation import PRESENT, observe
+from playlearn.core.tables import PRESENT
+from playlearn.games.slingshot.observation import observe
 from playlearn.games.slingshot.rules import ORIGINAL, PHYQ
 from playlearn.games.slingshot.shot import settle, shoot
 
