@@ -28,10 +28,11 @@ class AttentionLSTM(nn.Module):
 
     def attend(self, tables: Tensor) -> tuple[Tensor, Tensor]:
         """The encoding, and each step's weight on each category: [batch, steps, categories]."""
-        summaries, filled = self._summarise(tables.view(len(tables), -1, COLUMNS))
+        summarise = self._summarise_padded if torch.compiler.is_exporting() else self._summarise
+        summaries, filled = summarise(tables.unflatten(1, (-1, COLUMNS)))
         # A finite penalty, and not infinity, keeps a table with no objects from giving NaN.
         penalty = -1e9 * ~filled
-        output = cell = summaries.new_zeros(len(tables), self.width)
+        output = cell = summaries.new_zeros(tables.shape[0], self.width)
         weights = []
         for _ in range(self._steps):
             weights.append(((summaries * cell[:, None]).sum(2) + penalty).softmax(1) * filled)
@@ -46,7 +47,7 @@ class AttentionLSTM(nn.Module):
         summaries = tables.new_zeros(batch * categories, self.width)
         owner, row = tables[..., PRESENT].nonzero(as_tuple=True)
         things = tables[owner, row]
-        category = things[:, CATEGORY].long().sub(1).clamp(0, categories - 1)
+        category = self._category(things)
         lists, order = (owner * categories + category).sort(stable=True)
         lengths = lists.bincount(minlength=len(summaries))
         if len(things):
@@ -60,3 +61,20 @@ class AttentionLSTM(nn.Module):
             _, (last, _) = self.reader(pack_padded_sequence(padded, sizes, enforce_sorted=False))
             summaries = summaries.index_copy(0, used, last[-1])
         return summaries.view(batch, categories, -1), (lengths > 0).view(batch, categories)
+
+    def _summarise_padded(self, tables: Tensor) -> tuple[Tensor, Tensor]:
+        """`_summarise` for an exported graph, in which no shape may depend on the values."""
+        categories, rows = len(self.maps), tables.shape[1]
+        belongs = self._category(tables)[:, None] == torch.arange(categories)[:, None]
+        member = (belongs & (tables[:, None, :, PRESENT] != 0)).float()
+        # [batch, categories, place in the list, row]
+        chosen = member.cumsum(2)[:, :, None] == torch.arange(1.0, rows + 1)[:, None]
+        lists = (chosen * member[:, :, None]) @ tables[:, None, :, X:]
+        embedded = lists @ self.maps + self.offsets[:, None]
+        read, _ = self.reader(embedded.flatten(0, 1).transpose(0, 1))
+        lengths = member.sum(2)
+        last = torch.arange(1.0, rows + 1)[:, None] == lengths.flatten()
+        return (read * last[..., None]).sum(0).view(-1, categories, self.width), lengths > 0
+
+    def _category(self, things: Tensor) -> Tensor:
+        return things[..., CATEGORY].long().sub(1).clamp(0, len(self.maps) - 1)

@@ -42,6 +42,10 @@ class Playing(Headed, ABC):
     def best(self, obs: Tensor) -> Tensor:
         """The action that it thinks best for each observation."""
 
+    def ratings(self, obs: Tensor) -> Tensor:
+        """[batch, choices, options], whose highest are `best`. Dials have none."""
+        raise TypeError(f"{type(self).__name__} makes no choices.")
+
 
 class QNetwork(Playing):
     """Observations [batch, ...] to action values [batch, actions].
@@ -65,6 +69,9 @@ class QNetwork(Playing):
         outputs = self.outputs(obs)
         return (outputs[:, :-1] if self._dueling else outputs).argmax(1)
 
+    def ratings(self, obs: Tensor) -> Tensor:
+        return self.forward(obs)[:, None]
+
 
 class Scorer(Playing):
     """Rows [batch, offers, features] to a score for each, by the same weights."""
@@ -77,6 +84,9 @@ class Scorer(Playing):
 
     def best(self, obs: Tensor) -> Tensor:
         return self.forward(obs).argmax(1)
+
+    def ratings(self, obs: Tensor) -> Tensor:
+        return self.forward(obs)[:, None]
 
 
 class Steering(Playing):
@@ -139,11 +149,16 @@ class Gaussian(Chances):
 class Categorical(Chances):
     """Separate choices. A choice of two has one output, whose sigmoid is the first's chance."""
 
+    _picks: Tensor
+    _offsets: Tensor
+
     def __init__(self, spec: Spec, settings: NetSettings) -> None:
         self._controls = spec.controls
         outputs, places, floors = _logit_places(spec.controls)
         super().__init__(spec, settings, outputs)
         self._places, self._floors = places, floors
+        self.register_buffer("_picks", torch.tensor(places.ravel() + 1), persistent=False)
+        self.register_buffer("_offsets", torch.tensor(floors), persistent=False)
         self._plain = floors.size == outputs
         self._binary = set(spec.controls.choices) == {2}
 
@@ -151,14 +166,16 @@ class Categorical(Chances):
         """[batch, choices, options]. Choices with fewer options are padded with impossible ones."""
         if self._plain:
             return outputs.view(-1, *self._places.shape)
-        places = torch.from_numpy(self._places.ravel() + 1)
-        picked = nn.functional.pad(outputs, (1, 0)).index_select(1, places)
-        return picked.view(-1, *self._places.shape) + torch.from_numpy(self._floors)
+        picked = nn.functional.pad(outputs, (1, 0)).index_select(1, self._picks)
+        return picked.view(-1, *self._places.shape) + self._offsets
 
     def best(self, obs: Tensor) -> Tensor:
         outputs = self.outputs(obs)
         best = (outputs < 0).long() if self._binary else self.logits(outputs).argmax(2)
         return best.view(-1, *self._controls.shape)
+
+    def ratings(self, obs: Tensor) -> Tensor:
+        return self.logits(self.outputs(obs))
 
     def sample(self, outputs: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         shares = rng.random((len(outputs), len(self._places)))

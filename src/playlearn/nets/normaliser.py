@@ -40,7 +40,7 @@ class Normaliser(nn.Module):
     def forward(self, obs: Tensor) -> Tensor:
         if not self._floats:
             return obs
-        rows = obs.view(len(obs), -1, COLUMNS) if self._tabular else obs
+        rows = obs.view(obs.shape[0], -1, COLUMNS) if self._tabular else obs
         scaled = (rows - self.mean).mul_(self.scale)
         if self._learns:
             (scaled[..., X:] if self._tabular else scaled).clamp_(-_LIMIT, _LIMIT)

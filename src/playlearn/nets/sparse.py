@@ -16,7 +16,10 @@ Lit = tuple[int, Array, Array, Array]
 
 
 class SparseLinear(nn.Module):
-    """`dense` for rows of bytes times `scale`. It adds up the weights of the lit inputs."""
+    """`dense` for rows of bytes times `scale`. It adds up the weights of the lit inputs.
+
+    That takes Numba, so on a GPU and in an exported graph it is a plain product.
+    """
 
     def __init__(self, dense: nn.Linear, scale: float) -> None:
         super().__init__()
@@ -24,7 +27,10 @@ class SparseLinear(nn.Module):
         self.bias, self._scale = dense.bias, scale
 
     def forward(self, rows: Tensor) -> Tensor:
-        sums: Tensor = _Product.apply(self.weight, _lit(rows.numpy(), self._scale))
+        if rows.is_cpu and not torch.compiler.is_exporting():
+            sums: Tensor = _Product.apply(self.weight, _lit(rows.numpy(), self._scale))
+        else:
+            sums = (self._scale * rows.float()) @ self.weight
         return sums if self.bias is None else sums + self.bias
 
 

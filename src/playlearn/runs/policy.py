@@ -31,23 +31,23 @@ class Policy:
         spec = self.sight.spec(config.controls)
         with seeded(np.random.default_rng(0)):
             network = AGENTS[config.algo].network(spec, config.net, config.agent_settings)
-        self._strategy = Strategy(Normaliser(spec, config.net), network).eval()
-        load_weights(self._strategy, self.weights)
-        self._samples = getattr(config.agent_settings, "play", "") == "sampled"
+        self.strategy = Strategy(Normaliser(spec, config.net), network).eval()
+        load_weights(self.strategy, self.weights)
+        self.plays_by_chance = getattr(config.agent_settings, "play", "") == "sampled"
 
     def choose(self, obs: Array, rng: np.random.Generator) -> Array:
         """The agent's action for each encoded observation: its best, unless it plays by chance."""
         with torch.inference_mode():
-            if self._samples:
-                return self._strategy.sample(torch.from_numpy(obs), rng)
-            return self._strategy.forward(torch.from_numpy(obs)).numpy()
+            if self.plays_by_chance:
+                return self.strategy.sample(torch.from_numpy(obs), rng)
+            return self.strategy.forward(torch.from_numpy(obs)).numpy()
 
     def attention(self, obs: Array) -> Array:
         if not self.sight.tabular:
             raise UserError("Only a player trained with net.encoder=attention has attention.")
         with torch.inference_mode():
-            tables = self._strategy.normaliser.forward(torch.from_numpy(obs)).flatten(1)
-            return self._strategy.network.encoder.attention.attend(tables)[1].numpy()
+            tables = self.strategy.normaliser.forward(torch.from_numpy(obs)).flatten(1)
+            return self.strategy.network.encoder.attention.attend(tables)[1].numpy()
 
     def to_state(self) -> State:
         return {
