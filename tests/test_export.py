@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -84,7 +85,7 @@ def screens():
 
 def test_the_manual_builds_the_input_of_a_player_of_pixels(toys, tmp_path):
     changes = {"vision.size": [20, 14], "actions": ["right", "left"]}
-    run = train(tmp_path, "toy:", "dqn", changes, obs="pixels")
+    run = train(tmp_path, "toy:catch", "dqn", changes, obs="pixels")
     (session, printed), player = exported(run), playlearn.load(run)
     assert "2 right, 1 left" in printed
     metadata = session.get_modelmeta().custom_metadata_map
@@ -108,7 +109,7 @@ ATTENTION = {"net.encoder": "attention", "net.attention_width": 8, "vision.table
     ids=["slots", "sparse", "attention"],
 )
 def test_a_file_rates_actions_as_its_encoder_does(toys, tmp_path, algo, obs, changes):
-    run = train(tmp_path, "toy:", algo, changes | {"vision.size": [24, 24]}, obs=obs)
+    run = train(tmp_path, "toy:catch", algo, changes | {"vision.size": [24, 24]}, obs=obs)
     (session, _), graph = exported(run), Graph(playlearn.load(run).policy)
     samples = read_samples(RunFolder(run))
     # Shuffled tables have gaps and repeated categories, and the last is empty.
@@ -160,3 +161,28 @@ def test_mistakes_are_named(trained, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxscript", None)
     with pytest.raises(UserError, match=r"playlearn\[onnx\]"):
         export_policy(policy, samples, tmp_path / "player.onnx")
+
+
+# Holds the up key for 600 frames, without the wait between them and without playlearn.
+HEADLESS = """
+import collections, itertools, runpy, sys, types, pygame
+sys.modules["playlearn"] = sys.modules["torch"] = None
+frames = itertools.count()
+pygame.time.Clock = lambda: types.SimpleNamespace(tick=lambda rate: None)
+pygame.event.get = lambda: [pygame.Event(pygame.QUIT)] * (next(frames) == 600)
+pygame.key.get_pressed = lambda: collections.defaultdict(bool, {pygame.K_UP: True})
+runpy.run_path("play.py", run_name="__main__")
+"""
+
+
+def test_the_duel_is_played_against_an_exported_opponent(command, tmp_path, monkeypatch):
+    duel = ROOT / "examples/duel"
+    monkeypatch.syspath_prepend(duel)
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    run = train(tmp_path / "run", "gym:practice:Duel-v0", "ppo", {"report": True}, steps=3000)
+    status, printed, _ = command("export", run, "--skill", "easy", "--out", "easy.onnx")
+    assert (status, "float32 [batch, 6]" in printed) == (0, True)
+    arguments = [sys.executable, "-c", HEADLESS, tmp_path / "easy.onnx"]
+    played = subprocess.check_output(arguments, cwd=duel, text=True)
+    assert sum(map(int, re.search(r"You (\d+), the opponent (\d+)", played).groups())) > 0

@@ -17,7 +17,8 @@ def export_policy(policy: Policy, samples: Array, out: Path) -> str:
     """Write `out` if it acts as `policy` does on `samples`. Returns how to use it."""
     if not all(map(importlib.util.find_spec, _EXTRA)):
         raise UserError(
-            f"Export needs the extra playlearn[onnx]. Install it with `pip install {' '.join(_EXTRA)}`."
+            "Export needs the extra playlearn[onnx]. "
+            f"Install it with `pip install {' '.join(_EXTRA)}`."
         )
     from playlearn.runs.export.comparison import require_same_actions
 

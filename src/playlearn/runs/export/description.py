@@ -151,7 +151,7 @@ def _action(config: Config, space: Actions | None) -> str:
 
 def _play(policy: Policy, spec: Spec) -> Iterator[str]:
     config = policy.config
-    if frames := config.game.rules.get("frame_skip"):
+    if (frames := config.game.rules.get("frame_skip", 1)) > 1:
         yield f"Decide once every {frames} frames, and hold the action in between."
     if policy.plays_by_chance and spec.controls.dials:
         yield "playlearn's player adds noise to these actions."
