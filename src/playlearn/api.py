@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import math
 import os
+import sys
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -97,10 +98,10 @@ def train(
     folder = None if out is None else Path(out).expanduser()
     records = start_run(source, folder, followed.settings, wishes, started, render)
     if not render:
-        return _reported(follow(records, quiet))
+        return _reported(follow(records, quiet), quiet)
     advice = "Train without --render, then record play with `playlearn watch --video FILE.gif`."
     with contextlib.closing(Window(f"playlearn: {source.title}", advice)) as window:
-        return _reported(follow(records, quiet, window))
+        return _reported(follow(records, quiet, window), quiet)
 
 
 def resume(
@@ -115,11 +116,17 @@ def resume(
     `game` is for a game that has moved, or that a function builds.
     """
     records = resume_run(Path(run).expanduser(), game, started or time.monotonic())
-    return _reported(follow(records, quiet))
+    return _reported(follow(records, quiet), quiet)
 
 
-def _reported(run: Run) -> Run:
-    return run
+def _reported(run: Run, quiet: bool) -> Run:
+    from playlearn.show.notebook import InlineRun
+    from playlearn.show.report import closing_report
+
+    lines = closing_report(run.path)
+    if lines and not quiet:
+        print(*lines, sep="\n", file=sys.stderr)
+    return InlineRun(**vars(run))
 
 
 def sweep(

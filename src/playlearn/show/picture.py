@@ -2,10 +2,12 @@
 
 import colorsys
 import io
+import math
 
 import numpy as np
 from PIL import Image, ImageDraw
 
+from playlearn.core import tables
 from playlearn.core.game import Array
 from playlearn.core.objects import KIND
 from playlearn.vision.kinds import UNKNOWN, find_kind
@@ -24,10 +26,8 @@ def side_by_side(screen: Array | None, seen: Array, sight: Sight) -> bytes:
     if screen is not None:
         size = round(screen.shape[1] * _HEIGHT / len(screen)), _HEIGHT
         left = Image.fromarray(screen).resize(size, Image.Resampling.BOX)
-    if sight.layout:
-        right = _objects(seen, sight)
-    else:
-        right = _numbers(seen.ravel()) if sight.features else _frames(seen)
+    views = seen_pictures(seen, sight) or [_numbers(seen.ravel())]
+    right = _grid(views) if sight.has_picture else views[0]
     label = "This game draws no screen" if screen is None else "The screen"
     width = left.width + right.width + 3 * _MARGIN
     page = Image.new("RGB", (width, _HEIGHT + _CAPTION + 2 * _MARGIN), "white")
@@ -39,6 +39,53 @@ def side_by_side(screen: Array | None, seen: Array, sight: Sight) -> bytes:
     png = io.BytesIO()
     page.save(png, "PNG")
     return png.getvalue()
+
+
+def seen_pictures(seen: Array, sight: Sight) -> list[Image.Image]:
+    """One of objects, or each frame from the oldest on, or none of features that are numbers."""
+    if sight.layout:
+        return [_objects(seen, sight)]
+    if features := sight.features:
+        if features.categories:
+            return [_table(seen.reshape(-1, tables.COLUMNS))]
+        if not features.picture:
+            return []
+        seen = seen.ravel()[-math.prod(features.picture) :].astype(np.uint8)
+        seen = seen.reshape(features.picture)
+    # In a difference, no change is mid-grey.
+    levels = (seen.astype(np.int16) - np.iinfo(seen.dtype).min).astype(np.uint8)
+    return [Image.fromarray(frame) for frame in levels]
+
+
+def _colour(kind: int) -> tuple[int, ...]:
+    return tuple(map(round, colorsys.hsv_to_rgb(kind * _GOLDEN_TURN % 1, 0.7, 255)))
+
+
+def _table(table: Array) -> Image.Image:
+    """An outline for each object, coloured by category, zoomed until they fill the width."""
+    rows = table[table[:, tables.PRESENT] > 0]
+    panel = Image.new("RGB", (_HEIGHT * 16 // 9, _HEIGHT), _DARK)
+    if not len(rows):
+        return panel
+    # Points are complex numbers, so that turning one is a product.
+    centres = rows[:, tables.X] + 1j * rows[:, tables.Y]
+    reach = np.hypot(rows[:, tables.WIDTH], rows[:, tables.HEIGHT]) / 2
+    left, bottom = (centres.real - reach).min(), centres.imag.min()
+    width, height = (centres.real + reach).max() - left, (centres.imag + reach).max() - bottom
+    scale = 0.85 / max(width / panel.width, height / panel.height, 1e-9)
+    origin = complex(panel.width - scale * width, panel.height + scale * height) / 2
+    draw = ImageDraw.Draw(panel)
+    for row, centre in zip(rows, centres, strict=True):
+        corners = np.exp(1j * np.linspace(0, 2 * np.pi, 24))
+        if not row[tables.ROUND]:
+            corners = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
+        # An object with no size is a floor.
+        across = row[tables.WIDTH] or 4 * panel.width / scale
+        points = (corners.real * across + 1j * corners.imag * row[tables.HEIGHT]) / 2
+        points = points * np.exp(1j * np.pi * row[tables.ANGLE]) + centre - complex(left, bottom)
+        outline = [(point.real, point.imag) for point in origin + scale * points.conj()]
+        draw.line([*outline, outline[0]], _colour(int(row[tables.CATEGORY])), 2)
+    return panel
 
 
 def _objects(objects: Array, sight: Sight) -> Image.Image:
@@ -54,8 +101,7 @@ def _objects(objects: Array, sight: Sight) -> Image.Image:
     ]
     avatar = alike[sight.layout.avatar_rank] if alike else None
     for index, (_, x, y, width, height, vx, vy) in enumerate((things * scale).tolist()):
-        red, green, blue = colorsys.hsv_to_rgb(kinds[index] * _GOLDEN_TURN % 1, 0.7, 255)
-        colour = round(red), round(green), round(blue)
+        colour = _colour(kinds[index])
         box = x - width / 2, y - height / 2, x + width / 2, y + height / 2
         draw.rectangle(box, "white" if index == avatar else None, colour, 2)
         draw.line((x, y, x + 2 * vx, y + 2 * vy), colour, 2)
@@ -72,13 +118,11 @@ def _numbers(values: Array) -> Image.Image:
     return panel
 
 
-def _frames(stack: Array) -> Image.Image:
-    """The frames in a grid, oldest first. In a difference, no change is mid-grey."""
-    levels = (stack.astype(np.int16) - np.iinfo(stack.dtype).min).astype(np.uint8)
-    columns = int(np.ceil(np.sqrt(len(stack))))
+def _grid(frames: list[Image.Image]) -> Image.Image:
+    columns = math.ceil(math.sqrt(len(frames)))
     side = _HEIGHT // columns
     panel = Image.new("RGB", (_HEIGHT, _HEIGHT), "white")
-    for index, frame in enumerate(levels):
-        tile = Image.fromarray(frame).resize((side - 4, side - 4), Image.Resampling.NEAREST)
+    for index, frame in enumerate(frames):
+        tile = frame.resize((side - 4, side - 4), Image.Resampling.NEAREST)
         panel.paste(tile, (index % columns * side, index // columns * side))
     return panel
