@@ -45,10 +45,17 @@ def film(folder: RunFolder, source: Source, policy: Policy, seconds: float) -> N
             enough = len(frames) * every >= _LEAST_SECONDS * source.frames_per_second
             if len(frames) == _MOST_FRAMES or (enough and time.monotonic() > deadline):
                 break
-        write_still(folder, game.screen(), (seen if policy.sight.layout else pilot.senses.obs)[0])
+        seen = pilot.senses.obs if policy.sight.obs == "pixels" else seen
+        write_still(folder, game.screen(), seen[0])
     clip = io.BytesIO()
     milliseconds = round(1000 * every / source.frames_per_second)
     frames[0].save(
-        clip, "WEBP", append_images=frames[1:], duration=milliseconds, quality=80, method=0
+        clip,
+        "WEBP",
+        save_all=True,
+        append_images=frames[1:],
+        duration=milliseconds,
+        quality=80,
+        method=0,
     )
     write_atomically(folder.clip, clip.getvalue())

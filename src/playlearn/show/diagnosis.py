@@ -153,7 +153,7 @@ def _dead_units(run: Dossier, config: Config, limit: float) -> Finding | None:
     if len({sample.tobytes() for sample in run.samples}) < _LEAST_SAMPLES:
         return None
     policy = Policy.load(run.folder.latest)
-    obs, strategy = torch.from_numpy(run.samples), policy._strategy
+    obs, strategy = torch.from_numpy(run.samples), policy.strategy
     with torch.inference_mode():
         # Each offer is a row of its own, and a few observations have thousands.
         inputs = strategy.normaliser(

@@ -48,7 +48,7 @@ def chart(title: str, note: str, traces: Sequence[Trace], axis: Axis = "env_step
     end = max(trace.x.max(initial=0) for trace in traces) or 1.0
     low, high = min(trace.y.min() for trace in traces), max(trace.y.max() for trace in traces)
     if high - low <= 1e-6 * abs(high) + 1e-12:
-        low, high = low - max(1, abs(low) / 2), high + max(1, abs(high) / 2)
+        low, high = (min(low, 0), max(high, 0)) if abs(high) > 1e-12 else (0, 1)
     y_step = _round_step(high - low)
     low, high = y_step * math.floor(low / y_step), y_step * math.ceil(high / y_step)
     x_step, x_text = _time_axis(end) if axis == "seconds" else (max(1, _round_step(end)), _short)
@@ -100,11 +100,9 @@ def _time_axis(end: float) -> tuple[float, Callable[[float], str]]:
 
 
 def _ticks(low: float, high: float, step: float, text: Callable[[float], str]) -> list[Tick]:
-    values = (step * count for count in range(round(low / step), int(high / step + 1e-6 + 1) + 1))
+    values = step * np.arange(round(low / step), math.floor(high / step + 1e-6) + 1)
     return [
-        Tick(round(100 * (value - low) / (high - low), 2), text(value))
-        for value in values
-        if value <= high + 1e-6 * step
+        Tick(round(100 * (value - low) / (high - low), 2), text(value)) for value in values.tolist()
     ]
 
 

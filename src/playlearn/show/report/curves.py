@@ -16,7 +16,6 @@ _PLAIN = {
     "win_rate": ("Win rate", "The share of training games that were won."),
     "loss": ("Loss", "It need not fall, since its targets move as play improves."),
     "entropy": ("Entropy", "How random the policy still is. It should fall slowly."),
-    "epsilon": ("Epsilon", "The share of actions that are random, to explore."),
 }
 _PAIRS = {
     "value": ("Predicted and earned return", "Discounted, in the rewards that it learns from."),
@@ -42,6 +41,9 @@ def score_chart(run: Dossier, axis: Axis) -> Chart | None:
 def learning_charts(run: Dossier) -> list[Chart]:
     training = run.history.training
     charts = [chart(*words, _noisy(training(name))) for name, words in _PLAIN.items()]
+    epsilon = training("epsilon")
+    schedule = Trace(thinned(epsilon.env_steps), thinned(epsilon.values))
+    charts.append(chart("Epsilon", "The share of actions that are random, to explore.", [schedule]))
     return list(filter(None, charts))
 
 

@@ -53,11 +53,7 @@ def view(run: Dossier, policy: Policy) -> View | None:
     else:
         return None
     caption = f"The agent sees {sight.describe()}."
-    if sight.aiming:
-        # The still holds the offers, which have no picture.
-        seen = seen[0]
-    pictures = [] if sight.aiming else seen_pictures(seen, sight)
-    numbers = []
+    pictures, numbers = seen_pictures(seen, sight), []
     if sight.layout:
         caption += " Each kind has a colour, lines show motion, and the avatar is filled."
     elif sight.obs == "pixels" and len(pictures) > 1:
@@ -68,7 +64,7 @@ def view(run: Dossier, policy: Policy) -> View | None:
         rows = np.vstack([values, others.reshape(-1, len(values))])[:, :_MOST_NUMBERS]
         shares = (rows[0] - rows.min(0)) / np.maximum(np.ptp(rows, axis=0), 1e-12)
         numbers = [
-            Bar(str(index), share, number(values[index])) for index, share in enumerate(shares)
+            Bar(f"#{index}", share, number(values[index])) for index, share in enumerate(shares)
         ]
         first = f" These are the first {_MOST_NUMBERS}." * (len(values) > _MOST_NUMBERS)
         caption += f"{first} Each bar spans the range seen in training."

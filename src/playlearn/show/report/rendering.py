@@ -1,6 +1,7 @@
 """The templates, and the forms in which numbers and pictures go into them."""
 
 import base64
+import contextlib
 import functools
 import io
 import math
@@ -29,13 +30,15 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    # Compiling takes longer than all the rest of a page. Jinja refuses an unsafe cache folder.
+    with contextlib.suppress(OSError, RuntimeError):
+        environment.bytecode_cache = jinja2.FileSystemBytecodeCache()
     environment.filters |= {"number": number, "duration": duration}
     environment.globals["styles"] = _styles
     return environment
 
 
 def _styles(*names: str) -> Markup:
-    """Read as they are, since including them would take the time to compile them."""
     return Markup("".join((_FOLDER / f"{name}.css").read_text("utf-8") for name in names))
 
 
