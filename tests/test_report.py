@@ -81,13 +81,13 @@ def test_markup_in_names_and_crashes_stays_text(trained, folder):
 @pytest.mark.parametrize(
     ("game", "changes", "expected"),
     [
-        ("toy:", PIXELS | {"algo": "ppo"}, {"First-layer filters", "Entropy"}),
+        ("toy:catch", PIXELS | {"algo": "ppo"}, {"First-layer filters", "Entropy"}),
         (
-            "toy:",
+            "toy:catch",
             PIXELS | {"algo": "reinforce", "net.sparse": True, "net.convolutions": []},
             {"First-layer weights"},
         ),
-        ("toy:", {"net.encoder": "attention"}, {"Attention per category"}),
+        ("toy:catch", {"net.encoder": "attention"}, {"Attention per category"}),
         ("gym:Pendulum-v1", {"algo": "ddpg"}, {"First-layer weights"}),
         ("gym:Pendulum-v1", {"algo": "td3", "report": False}, {"First-layer weights"}),
         ("slingshot", {"steps": 16, "copies": 2, "aim.offers": 4}, {"The screen"}),
