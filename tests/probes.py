@@ -58,7 +58,7 @@ PROBES = {
 class Probe:
     def __init__(
         self, algo, encoder="slots", controls=TWO, precision="float32", net=None, scale="raw",
-        **changes,
+        device="cpu", **changes,
     ):  # fmt: skip
         shape, dtype, picture, usual_net = ENCODERS[encoder]
         self.spec, self.net = (
@@ -67,7 +67,8 @@ class Probe:
         )
         self.settings = change(getattr(Settings(), algo), QUICK[algo] | changes)
         rewards, rng = RewardSettings(scale=scale), np.random.default_rng(0)
-        situation = Situation(self.spec, COPIES, self.net, rewards, Hardware(precision), rng)
+        hardware = Hardware(precision, device=device)
+        situation = Situation(self.spec, COPIES, self.net, rewards, hardware, rng)
         self.agent = AGENTS[algo](self.settings, situation)
 
     def shown(self, states):

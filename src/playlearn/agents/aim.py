@@ -55,7 +55,7 @@ class Aim(Agent):
         one_row = spec._replace(shape=(1, spec.shape[1]))
         self.replay = Replay(one_row, copies, settings.replay, setting="aim.replay")
         with seeded(rng):
-            self.online = self.network(spec, net, settings).eval()
+            self.online = self.network(spec, net, settings).to(hardware.device).eval()
         self._average = Follower(self.online)
         self._optimiser = Optimiser(self.online, settings, hardware.precision)
         # The last step's reward, terminal and ended, which wait for the next row to be taken.
@@ -68,7 +68,7 @@ class Aim(Agent):
     def act(self, obs: Array, progress: float) -> Array:
         settings = self._settings
         with torch.inference_mode():
-            odds = self.online.forward(torch.from_numpy(obs), self._bfloat16).numpy()
+            odds = self.online.forward(self._tensor(obs), self._bfloat16).numpy(force=True)
         temperature = between(settings.temperature_start, settings.temperature_end, progress)
         choices: Array = (odds + temperature * self._rng.gumbel(size=odds.shape)).argmax(1)
         taken = obs[np.arange(len(obs)), choices, None]
@@ -97,13 +97,13 @@ class Aim(Agent):
     def _loss(self, sample: Sample) -> Tensor:
         targets, going_on = sample.reward.copy(), sample.discount > 0
         if going_on.any():
-            rows = torch.from_numpy(sample.next_obs[going_on])
+            rows = self._tensor(sample.next_obs[going_on])
             later = self._average.network.forward(rows, self._bfloat16).sigmoid()
-            targets[going_on] += sample.discount[going_on] * later.numpy()[:, 0]
+            targets[going_on] += sample.discount[going_on] * later.numpy(force=True)[:, 0]
         with dropping(self.online, self._dropout, self._rng):
-            odds = self.online.forward(torch.from_numpy(sample.obs), self._bfloat16)[:, 0]
+            odds = self.online.forward(self._tensor(sample.obs), self._bfloat16)[:, 0]
         return nn.functional.binary_cross_entropy_with_logits(
-            odds, torch.from_numpy(targets.clip(0, 1))
+            odds, self._tensor(targets.clip(0, 1))
         )
 
     def _values(self, inputs: Tensor) -> Tensor:

@@ -13,6 +13,7 @@ from playlearn.agents.replay import Replay
 from playlearn.agents.rewards import RewardSettings, RewardUnit
 from playlearn.core.controls import ControlKind
 from playlearn.core.game import Array, Spec, State, Step
+from playlearn.nets.devices import sender
 from playlearn.nets.heads import Chances, Playing
 from playlearn.nets.normaliser import Normaliser
 from playlearn.nets.settings import Hardware, NetSettings
@@ -64,7 +65,8 @@ class Agent(ABC):
             situation.hardware,
         )
         self._bfloat16 = situation.hardware.precision == "bfloat16"
-        self._normaliser = Normaliser(situation.spec, situation.net)
+        self._tensor = sender(situation.hardware.device)
+        self._normaliser = Normaliser(situation.spec, situation.net).to(situation.hardware.device)
         self._unit = RewardUnit(situation.rewards, self.discount, situation.copies)
         self.updates = self._env_steps = 0
         self._sums: dict[str, list[float]] = {}
@@ -111,13 +113,13 @@ class Agent(ABC):
         """The discounted return that it expects from each observation, if it has a view."""
         with torch.inference_mode():
             values = self._values(self._inputs(obs))
-        return None if values is None else self._unit.size * values.numpy()
+        return None if values is None else self._unit.size * values.numpy(force=True)
 
     @abstractmethod
     def _values(self, inputs: Tensor) -> Tensor | None: ...
 
     def _inputs(self, obs: Array) -> Tensor:
-        return self._normaliser.forward(torch.from_numpy(obs))
+        return self._normaliser.forward(self._tensor(obs))
 
     def policy_weights(self) -> dict[str, Array]:
         """A copy of the weights of its `Strategy`."""

@@ -66,11 +66,11 @@ class DDPG(Agent):
         self.replay = Replay(spec, copies, settings.replay, setting=f"{section}.replay")
         dials = spec.controls.dials
         with seeded(rng):
-            self.actor = self.network(spec, net, settings).eval()
+            self.actor = self.network(spec, net, settings).to(hardware.device).eval()
             if settings.shared_encoder:
                 spec = Spec((1, self.actor.encoder.seen_width), "float32", spec.controls)
             critics = [Critic(spec, net, dials) for _ in range(1 + settings.twin)]
-        self.critics = nn.ModuleList(critics).eval()
+        self.critics = nn.ModuleList(critics).to(hardware.device).eval()
         self._target_actor, self._average = Follower(self.actor), Follower(self.actor)
         self._target_critics = Follower(self.critics)
         actor_settings = msgspec.structs.replace(settings, rate=settings.actor_rate)
@@ -84,7 +84,7 @@ class DDPG(Agent):
         if self._env_steps < self._settings.warmup:
             return self._controls.random(len(obs), self._rng)
         with torch.inference_mode():
-            best: Array = self.actor.best(self._inputs(obs)).numpy()
+            best: Array = self.actor.best(self._inputs(obs)).numpy(force=True)
         noisy: Array = best + self._noise.draw(self._settings.noise_spread)
         return noisy.clip(-1, 1)
 
@@ -103,7 +103,7 @@ class DDPG(Agent):
         while self.updates < settings.updates_due(self._env_steps):
             sample = self.replay.sample(settings.batch, settings.n_step, self.discount, self._rng)
             if self.updates % UPDATES_PER_NORMALISING == 0:
-                self._normaliser.learn(torch.from_numpy(sample.obs))
+                self._normaliser.learn(self._tensor(sample.obs))
             seen = self._see(self.actor, self._inputs(sample.obs))
             judged = seen.detach().requires_grad_() if settings.shared_encoder else None
             loss = self._loss(seen if judged is None else judged, sample)
@@ -135,21 +135,19 @@ class DDPG(Agent):
         action = self._steer(actor, inputs).tanh()
         if settings.smoothing:
             noise = settings.smoothing * self._rng.standard_normal(action.shape, np.float32)
-            action += torch.from_numpy(
-                noise.clip(-settings.smoothing_limit, settings.smoothing_limit)
-            )
+            action += self._tensor(noise.clip(-settings.smoothing_limit, settings.smoothing_limit))
             action.clamp_(-1, 1)
         critics = self._target_critics.network
         values = [critic.forward(inputs, self._bfloat16, action) for critic in critics]
-        reward = torch.from_numpy(sample.reward / self._unit.size)
+        reward = self._tensor(sample.reward / self._unit.size)
         assert reward.shape == values[0].shape
-        return reward.addcmul(torch.from_numpy(sample.discount), values[0].minimum(values[-1]))
+        return reward.addcmul(self._tensor(sample.discount), values[0].minimum(values[-1]))
 
     def _loss(self, inputs: Tensor, sample: Sample) -> Tensor:
-        targets, action = self.targets(sample), torch.from_numpy(sample.action)
+        targets, action = self.targets(sample), self._tensor(sample.action)
         with dropping(self.critics, self._dropout, self._rng):
             values = torch.stack([c.forward(inputs, self._bfloat16, action) for c in self.critics])
-        self._note(value=self._unit.size * float(values.detach().numpy().mean()))
+        self._note(value=self._unit.size * float(values.numpy(force=True).mean()))
         return nn.functional.mse_loss(values, targets.expand_as(values))
 
     def _actor_loss(self, inputs: Tensor) -> Tensor:

@@ -58,7 +58,7 @@ class DQN(Agent):
         self._settings, self._dropout = settings, net.dropout
         self.replay = Replay(spec, copies, settings.replay, settings.priority, "dqn.replay")
         with seeded(rng):
-            self.online = self.network(spec, net, settings).eval()
+            self.online = self.network(spec, net, settings).to(hardware.device).eval()
         self.target, self._average = Follower(self.online), Follower(self.online)
         self._optimiser = Optimiser(self.online, settings, hardware.precision)
         self._explorer = Explorer(spec.controls.count, copies, settings.longest_hold, rng)
@@ -67,7 +67,7 @@ class DQN(Agent):
         epsilon = self._settings.epsilon(progress)
         self._note(epsilon=epsilon)
         with torch.inference_mode():
-            greedy = self.online.best(self._inputs(obs)).numpy()
+            greedy = self.online.best(self._inputs(obs)).numpy(force=True)
         return self._explorer.explore(greedy, epsilon)
 
     def _remember(
@@ -81,7 +81,7 @@ class DQN(Agent):
         while self.updates < settings.updates_due(self._env_steps):
             sample = self.replay.sample(settings.batch, settings.n_step, self.discount, self._rng)
             if self.updates % UPDATES_PER_NORMALISING == 0:
-                self._normaliser.learn(torch.from_numpy(sample.obs))
+                self._normaliser.learn(self._tensor(sample.obs))
             self._note(loss=self._optimiser.step(self._loss(sample, progress), progress))
             self.updates += 1
             if self.updates % settings.target_interval == 0:
@@ -90,10 +90,10 @@ class DQN(Agent):
 
     def _loss(self, sample: Sample, progress: float) -> Tensor:
         settings, bfloat16, unit = self._settings, self._bfloat16, self._unit.size
-        reward, discount = torch.from_numpy(sample.reward / unit), torch.from_numpy(sample.discount)
+        reward, discount = self._tensor(sample.reward / unit), self._tensor(sample.discount)
         with dropping(self.online, self._dropout, self._rng):
             values = self.online.forward(self._inputs(sample.obs), bfloat16)
-        taken = values.gather(1, torch.from_numpy(sample.action[:, None])).squeeze(1)
+        taken = values.gather(1, self._tensor(sample.action[:, None])).squeeze(1)
         with torch.no_grad():
             next_inputs = self._inputs(sample.next_obs)
             next_values = self.target.network.forward(next_inputs, bfloat16)
@@ -103,12 +103,12 @@ class DQN(Agent):
             shortfall *= settings.advantage
             targets = q_targets(reward, discount, next_values, next_choices, shortfall)
         losses = _LOSSES[settings.loss](taken, targets, reduction="none")
-        predicted = taken.detach().numpy()
+        predicted = taken.numpy(force=True)
         self._note(value=unit * float(predicted.mean()))
         if settings.priority and losses.isfinite().all():
             correction = between(settings.priority_correction, 1, progress)
-            losses = losses * torch.from_numpy(self.replay.weights(sample.row, correction))
-            self.replay.reprioritise(sample.row, predicted - targets.numpy())
+            losses = losses * self._tensor(self.replay.weights(sample.row, correction))
+            self.replay.reprioritise(sample.row, predicted - targets.numpy(force=True))
         loss: Tensor = losses.mean()
         return loss
 

@@ -58,7 +58,8 @@ class OnPolicy(Agent):
                 self._critic = Critic(spec, net)
             elif settings.critic == "shared":
                 self._critic = linear(self.policy.encoder.width, 1, net)
-        self._networks = nn.ModuleList(filter(None, (self.policy, self._critic))).eval()
+        self._networks = nn.ModuleList(filter(None, (self.policy, self._critic)))
+        self._networks.to(hardware.device).eval()
         self._optimiser = Optimiser(self._networks, settings, hardware.precision)
         steps = -(-settings.steps // copies)
         wait = horizon(self.discount) if whole_returns else 0
@@ -70,7 +71,7 @@ class OnPolicy(Agent):
 
     def act(self, obs: Array, progress: float) -> Array:
         with torch.inference_mode():
-            outputs = self.policy.outputs(self._inputs(obs)).numpy()
+            outputs = self.policy.outputs(self._inputs(obs)).numpy(force=True)
         self._sampled, self._log_chance = self.policy.sample(outputs, self._rng)
         return self._sampled.clip(-1, 1) if self._clips else self._sampled
 
@@ -87,14 +88,14 @@ class OnPolicy(Agent):
             lessons = self._rollout.take(value_of, self._unit.size, self.discount, self._trace)
             if not len(lessons.obs):
                 return
-            self._normaliser.learn(torch.from_numpy(lessons.obs))
+            self._normaliser.learn(self._tensor(lessons.obs))
             if self._critic:
                 self._note(value=self._unit.size * float(lessons.value.mean()))
             # Play takes the likeliest action, so training ends with a policy that nearly does too.
             bonus, cost = self._shared.entropy_weight, self._shared.sharpening
             self._entropy_weight = between(bonus, -cost, progress**2)
-            advantage = torch.from_numpy(standardised(lessons.advantage))
-            returns = torch.from_numpy(lessons.advantage + lessons.value)
+            advantage = self._tensor(standardised(lessons.advantage))
+            returns = self._tensor(lessons.advantage + lessons.value)
             with dropping(self._networks, self._dropout, self._rng):
                 self._learn(lessons, advantage, returns, progress)
 
@@ -128,7 +129,7 @@ class OnPolicy(Agent):
     def _critic_values(self, obs: Array) -> Array:
         with torch.inference_mode():
             pieces = map(self._values, self._inputs(obs).split(_VALUES_AT_ONCE))
-            return torch.cat([piece for piece in pieces if piece is not None]).numpy()
+            return torch.cat([piece for piece in pieces if piece is not None]).numpy(force=True)
 
     def _player(self) -> Chances:
         self._optimiser.require_finite()

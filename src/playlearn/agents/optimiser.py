@@ -45,8 +45,10 @@ class _Axes:
 
     def __init__(self, matrix: Tensor, dtype: torch.dtype) -> None:
         sides = {side: size for side, size in enumerate(matrix.shape) if size <= _LONGEST_SIDE}
-        self.spreads = {side: torch.zeros(size, size) for side, size in sides.items()}
-        self.bases = {side: torch.eye(size, dtype=dtype) for side, size in sides.items()}
+        self.spreads = {side: matrix.new_zeros(size, size) for side, size in sides.items()}
+        self.bases = {
+            side: torch.eye(size, dtype=dtype, device=matrix.device) for side, size in sides.items()
+        }
         self._dtype = dtype
 
     def into(self, matrix: Tensor) -> Tensor:
@@ -72,7 +74,7 @@ class _Axes:
             if not spread.isfinite().all():
                 raise RunError("The gradients stopped being finite. A lower rate may avoid that.")
             # Distinct tiny values on the diagonal keep inputs that are always zero apart.
-            floor = torch.linspace(1e-9, 2e-9, len(spread)) * spread.trace()
+            floor = torch.linspace(1e-9, 2e-9, len(spread), device=spread.device) * spread.trace()
             basis = torch.linalg.eigh((spread + floor.diag()).double()).eigenvectors.float()
             change = self.bases[side].float().T @ basis
             for moment, weights in ((mean, change), (square, change.square())):
@@ -89,7 +91,7 @@ class Optimiser:
         self.weights = flatten_parameters(network)
         self._parameters = list(network.parameters())
         self._settings = settings
-        self._steps = torch.zeros(())
+        self._steps = self.weights.new_zeros(())
         vectors = [torch.zeros_like(self.weights) for _ in range(4)]
         self._gradient, self._change, self._mean, self._square = vectors
         self._gradients, self._changes, self._means, self._squares = (

@@ -16,7 +16,7 @@ def state_of(parts: Mapping[str, Part]) -> State:
     state: State = {}
     for name, part in parts.items():
         if isinstance(part, Tensor):
-            state[name] = part.float().numpy()
+            state[name] = part.float().numpy(force=True)
         elif isinstance(part, np.ndarray):
             state[name] = part
         elif isinstance(part, nn.Module):

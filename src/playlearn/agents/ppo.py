@@ -1,6 +1,5 @@
 """PPO (Schulman et al. 2017) with the clipped objective."""
 
-import torch
 from torch import Tensor
 
 from playlearn.agents.contract import Situation
@@ -28,12 +27,12 @@ class PPO(OnPolicy):
         self._settings = settings
 
     def _learn(self, lessons: Lessons, advantage: Tensor, returns: Tensor, progress: float) -> None:
-        settings, action = self._settings, torch.from_numpy(lessons.action)
-        log_chance_then = torch.from_numpy(lessons.log_chance)
+        settings, action = self._settings, self._tensor(lessons.action)
+        log_chance_then = self._tensor(lessons.log_chance)
         columns = self._inputs(lessons.obs), action, returns, advantage, log_chance_then
         batches = max(1, round(len(action) / settings.batch))
         for _ in range(settings.epochs):
-            for rows in torch.from_numpy(self._rng.permutation(len(action))).tensor_split(batches):
+            for rows in self._tensor(self._rng.permutation(len(action))).tensor_split(batches):
                 self._descend(
                     self._loss(*(part.index_select(0, rows) for part in columns)), progress
                 )

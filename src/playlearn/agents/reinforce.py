@@ -1,6 +1,5 @@
 """REINFORCE (Williams 1992): one step along the policy gradient for each batch of whole returns."""
 
-import torch
 from torch import Tensor
 
 from playlearn.agents.contract import Situation
@@ -27,5 +26,5 @@ class Reinforce(OnPolicy):
         return others - (advantage * log_chance).mean()
 
     def _learn(self, lessons: Lessons, advantage: Tensor, returns: Tensor, progress: float) -> None:
-        inputs, action = self._inputs(lessons.obs), torch.from_numpy(lessons.action)
+        inputs, action = self._inputs(lessons.obs), self._tensor(lessons.action)
         self._descend(self.loss(inputs, action, advantage, returns), progress)

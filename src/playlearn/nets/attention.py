@@ -1,7 +1,10 @@
 """An encoder for tables of objects: an LSTM reads each category's list, and another attends."""
 
+import contextlib
+
 import torch
 from torch import Tensor, nn
+from torch.backends import cudnn
 from torch.nn.utils.rnn import pack_padded_sequence
 
 from playlearn.core.tables import CATEGORY, COLUMNS, PRESENT, X
@@ -55,10 +58,13 @@ class AttentionLSTM(nn.Module):
             embedded = (numbers @ self.maps.index_select(0, category)).squeeze(1)
             embedded = embedded + self.offsets.index_select(0, category)
             used, which, sizes = lists.unique_consecutive(return_inverse=True, return_counts=True)
-            place = torch.arange(len(lists)) - (sizes.cumsum(0) - sizes)[which]
+            place = torch.arange(len(lists), device=lists.device) - (sizes.cumsum(0) - sizes)[which]
             padded = embedded.new_zeros(int(sizes.max()), len(used), embedded.shape[1])
             padded[place, which] = embedded
-            _, (last, _) = self.reader(pack_padded_sequence(padded, sizes, enforce_sorted=False))
+            packed = pack_padded_sequence(padded, sizes.cpu(), enforce_sorted=False)
+            # cuDNN wants the weights in a block of its own, and cannot learn in evaluation mode.
+            with cudnn.flags(enabled=False) if padded.is_cuda else contextlib.nullcontext():
+                _, (last, _) = self.reader(packed)
             summaries = summaries.index_copy(0, used, last[-1])
         return summaries.view(batch, categories, -1), (lengths > 0).view(batch, categories)
 

@@ -1,7 +1,7 @@
 """Encoders turn a batch of observations into `width` features each."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 
@@ -29,8 +29,7 @@ class Encoder(nn.Module):
         super().__init__()
         self.width = settings.hidden[-1]
         self._scale = None if spec.dtype == "float32" else 1 / np.iinfo(spec.dtype).max
-        picture = spec.shape if len(spec.shape) == 3 else spec.picture
-        self._picture = picture if settings.convolutions else None
+        self._picture = _convolved(spec, settings)
         layers, outputs = _convolutions(self._picture, settings) if self._picture else ([], 0)
         self._numbers = math.prod(spec.shape) - math.prod(self._picture or (0,))
         self._sparse = settings.sparse
@@ -113,24 +112,44 @@ def _activation(settings: NetSettings) -> nn.Module:
     return nn.LeakyReLU(settings.leak, inplace=True) if settings.leak else nn.ReLU(inplace=True)
 
 
-def _convolutions(shape: tuple[int, ...], settings: NetSettings) -> tuple[list[nn.Module], int]:
+def _convolved(spec: Spec, settings: NetSettings) -> tuple[int, ...] | None:
+    picture = spec.shape if len(spec.shape) == 3 else spec.picture
+    return picture if settings.convolutions else None
+
+
+def convolution_work(spec: Spec, settings: NetSettings) -> int:
+    """The multiplications that the convolutions take for one observation."""
+    picture = _convolved(spec, settings)
+    return sum(work for *_, work in _stages(picture, settings)) if picture else 0
+
+
+def _stages(shape: tuple[int, ...], settings: NetSettings) -> Iterator[tuple[int, int, int]]:
+    """Each convolution's channels in, values out and multiplications."""
     channels, height, width = shape
-    layers: list[nn.Module] = []
     for number, (filters, kernel, stride) in enumerate(settings.convolutions, 1):
         if kernel > min(height, width):
             raise UserError(
                 f"Layer {number} of net.convolutions has a {kernel} x {kernel} kernel but only "
                 f"{width} x {height} values to read. Use fewer layers or a larger vision.size."
             )
-        layer = nn.Conv2d(channels, filters, kernel, stride, bias=_has_bias(settings, number == 1))
+        height, width = (height - kernel) // stride + 1, (width - kernel) // stride + 1
+        work = filters * height * width * channels * kernel**2
+        if settings.max_pool:
+            height, width = (height + 1) // 2, (width + 1) // 2
+        yield channels, filters * height * width, work
+        channels = filters
+
+
+def _convolutions(shape: tuple[int, ...], settings: NetSettings) -> tuple[list[nn.Module], int]:
+    layers: list[nn.Module] = []
+    stages = list(_stages(shape, settings))
+    for (channels, _, _), sizes in zip(stages, settings.convolutions, strict=True):
+        layer = nn.Conv2d(channels, *sizes, bias=_has_bias(settings, not layers))
         _initialise(layer, settings)
         layers += [layer, _activation(settings)]
-        channels = filters
-        height, width = (height - kernel) // stride + 1, (width - kernel) // stride + 1
         if settings.max_pool:
             layers.append(nn.MaxPool2d(2, ceil_mode=True))
-            height, width = (height + 1) // 2, (width + 1) // 2
-    return layers, channels * height * width
+    return layers, stages[-1][1]
 
 
 def _dense(inputs: int, settings: NetSettings, scale: float | None, first: bool) -> list[nn.Module]:

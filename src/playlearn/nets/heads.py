@@ -133,7 +133,7 @@ class Gaussian(Chances):
 
     def sample(self, outputs: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         """Not clipped, since the chance of a clipped action is not the density there."""
-        log_spread = self.log_spread.detach().numpy()
+        log_spread = self.log_spread.numpy(force=True)
         noise = rng.standard_normal(outputs.shape, np.float32)
         log_chance = -(noise**2 / 2 + log_spread + _LOG_ROOT_TWO_PI).sum(1)
         return outputs + np.exp(log_spread) * noise, log_chance

@@ -9,9 +9,12 @@ from torch import nn
 
 
 @contextlib.contextmanager
-def seeded(rng: np.random.Generator) -> Iterator[None]:
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(int(rng.integers(2**63)))
+def seeded(rng: np.random.Generator, gpu: bool = False) -> Iterator[None]:
+    seed = int(rng.integers(2**63))
+    with torch.random.fork_rng(devices=[torch.cuda.current_device()] if gpu else []):
+        torch.default_generator.manual_seed(seed)
+        if gpu:
+            torch.cuda.manual_seed(seed)
         yield
 
 
@@ -46,7 +49,7 @@ def dropping(network: nn.Module, dropout: float, rng: np.random.Generator) -> It
     if not dropout:
         yield
         return
-    with seeded(rng):
+    with seeded(rng, next(network.parameters()).is_cuda):
         network.train()
         yield
         network.eval()

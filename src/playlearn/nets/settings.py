@@ -7,11 +7,13 @@ from msgspec import Meta
 from playlearn.core.settings import Section, Share, Size
 
 Precision = Literal["float32", "bfloat16"]
+Device = Literal["cpu", "cuda"]
 
 
 class Hardware(NamedTuple):
     precision: Precision = "float32"
     threads: int = 1
+    device: Device = "cpu"
 
 
 class NetSettings(Section, frozen=True):

@@ -8,7 +8,7 @@ from playlearn.core.settings import flatten
 
 
 def weights_of(network: nn.Module) -> dict[str, Array]:
-    return {name: value.numpy().copy() for name, value in network.state_dict().items()}
+    return {name: value.numpy(force=True).copy() for name, value in network.state_dict().items()}
 
 
 def load_weights(network: nn.Module, weights: dict[str, Array]) -> None:

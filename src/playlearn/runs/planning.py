@@ -17,9 +17,12 @@ from playlearn.adapters.registry import GameArgument, find_game
 from playlearn.adapters.scout import Scouting, scout, seconds_per_step
 from playlearn.agents.registry import AGENTS
 from playlearn.agents.replay import frame_bytes
+from playlearn.core.controls import Controls
 from playlearn.core.errors import UserError
 from playlearn.core.settings import change
 from playlearn.core.wishes import parse_value
+from playlearn.nets.devices import choose_device, require_device
+from playlearn.nets.encoders import convolution_work
 from playlearn.nets.settings import Precision
 from playlearn.runs.arenas import require_screen
 from playlearn.runs.config import OWN_LOOP, Config, GameRecord, Settings
@@ -68,6 +71,7 @@ def plan(
     obs = str(asked.get("obs", "auto"))
     obs = source.usual_obs if obs == "auto" else obs
     first = _describe(source, layer_settings(obs, source.controls, *layers, {"obs": obs}))
+    require_device(first.device)
     sight, scouting = (known, None) if known else sight_of(source, first)
     settings = layer_settings(sight.obs, source.controls, *layers, pictured=sight.has_picture)
     if not known and (settings.vision, settings.net.encoder) != (first.vision, first.net.encoder):
@@ -131,7 +135,7 @@ def scout_game(source: Source, config: Config) -> Scouting:
 
 
 def settle(settings: Settings, sight: Sight, source: Source | None = None) -> Settings:
-    """Split the cores between the games and the learner.
+    """Choose the device, and split the cores between the games and the learner.
 
     Whatever can change the weights is chosen by rule. Where copies step cannot, so that alone may
     depend on how long the game takes.
@@ -158,15 +162,18 @@ def settle(settings: Settings, sight: Sight, source: Source | None = None) -> Se
     # learner would wait, so it also plays some copies.
     spare_time = 0.0 if heavy else max(0.0, 1.6 / cores - 0.5)
     local_share = 1 / (workers + 1) if bursts else spare_time
+    work = convolution_work(sight.spec(Controls()), settings.net) if sight.has_picture else 0
+    device = choose_device(settings.device, work)
+    rounds = device == "cpu" and (heavy or sight.layout or sight.aiming)
     by_rule = {
         "copies": copies,
         "workers": workers,
         "local_copies": 0 if isolated else round(copies * local_share),
         "threads": threads,
-        "precision": fastest_precision() if heavy or sight.layout or sight.aiming else "float32",
+        "precision": fastest_precision() if rounds else "float32",
     }
     unset = {name: value for name, value in by_rule.items() if getattr(settings, name) is None}
-    return change(settings, unset | {"obs": obs})
+    return change(settings, unset | {"obs": obs, "device": device})
 
 
 def find_trained_game(

@@ -8,6 +8,7 @@ import numpy as np
 from playlearn.agents.contract import Situation
 from playlearn.agents.registry import AGENTS
 from playlearn.core.game import Array, State, Step
+from playlearn.nets.devices import at_hand
 from playlearn.nets.settings import Hardware
 from playlearn.runs.config import Config
 from playlearn.runs.policy import Policy
@@ -28,7 +29,7 @@ class Pupil:
             copies,
             config.net,
             config.reward,
-            Hardware(config.precision or "float32", config.threads or 1),
+            Hardware(config.precision or "float32", config.threads or 1, at_hand(config.device)),
             np.random.default_rng(stream(config.seed, Purpose.AGENT)),
         )
         self.agent = AGENTS[config.algo](config.agent_settings, situation)
