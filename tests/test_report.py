@@ -113,6 +113,11 @@ def test_a_run_in_progress_with_a_half_written_line(folder):
         assert read(playlearn.report(folder.path)).findtext(".//h1") == "This run has not finished."
 
 
+def test_a_learners_run(tmp_path):
+    playlearn.Learner(actions=2).save(tmp_path / "run")
+    assert "Learner" in read(playlearn.report(tmp_path / "run")).findtext(".//h1")
+
+
 def test_a_long_log_gives_no_larger_a_page(folder):
     lines = [
         {"env_steps": step, "seconds": step, "kind": "training", "score": step % 7}
@@ -169,7 +174,7 @@ def test_charts_keep_any_values_inside(values):
     [
         ("platformer", ["game.difficulty=hard", "seconds=5", "seed=3", "net.hidden=[8]"]),
         ("platformer", ["algo=dqn", "reward.scale=spread", "dqn.clip_gradient=2"]),
-        ("gym:Pendulum-v1", ["target=-200", "game.g=5.0", "workers=0"]),
+        ("gym:Pendulum-v1", ["target=-200", "game.g=5.0", "net.layer_norm=false"]),
     ],
 )
 def test_the_command_repeats_the_run(game, changes):

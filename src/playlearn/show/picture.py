@@ -18,6 +18,9 @@ _MARGIN = 16
 _CAPTION = 24
 _GOLDEN_TURN = 0.618
 _DARK = 24, 24, 28
+# Points are complex numbers, so that turning one is a product.
+_CIRCLE = np.exp(2j * np.pi * np.arange(24) / 24)
+_SQUARE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
 
 
 def side_by_side(screen: Array | None, seen: Array, sight: Sight) -> bytes:
@@ -62,12 +65,11 @@ def _colour(kind: int) -> tuple[int, ...]:
 
 
 def _table(table: Array) -> Image.Image:
-    """An outline for each object, coloured by category, zoomed until they fill the width."""
+    """A box or circle for each object, coloured by category, zoomed until they fill the width."""
     rows = table[table[:, tables.PRESENT] > 0]
     panel = Image.new("RGB", (_HEIGHT * 16 // 9, _HEIGHT), _DARK)
     if not len(rows):
         return panel
-    # Points are complex numbers, so that turning one is a product.
     centres = rows[:, tables.X] + 1j * rows[:, tables.Y]
     reach = np.hypot(rows[:, tables.WIDTH], rows[:, tables.HEIGHT]) / 2
     left, bottom = (centres.real - reach).min(), centres.imag.min()
@@ -76,9 +78,7 @@ def _table(table: Array) -> Image.Image:
     origin = complex(panel.width - scale * width, panel.height + scale * height) / 2
     draw = ImageDraw.Draw(panel)
     for row, centre in zip(rows, centres, strict=True):
-        corners = np.exp(1j * np.linspace(0, 2 * np.pi, 24))
-        if not row[tables.ROUND]:
-            corners = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
+        corners = _CIRCLE if row[tables.ROUND] else _SQUARE
         # An object with no size is a floor.
         across = row[tables.WIDTH] or 4 * panel.width / scale
         points = (corners.real * across + 1j * corners.imag * row[tables.HEIGHT]) / 2

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from playlearn.core.errors import UserError, command
 from playlearn.runs.folder import RunFolder
-from playlearn.runs.storage import write_atomically
+from playlearn.runs.storage import PARTIAL, write_atomically
+from playlearn.runs.sweeps.folder import failure_file
 from playlearn.show.diagnosis import examine
-from playlearn.show.dossier import FAILURE, Dossier
+from playlearn.show.dossier import Dossier
 from playlearn.show.report.comparison import comparison_page
 from playlearn.show.report.single import run_page
 
@@ -49,13 +50,15 @@ def closing_report(path: Path) -> list[str]:
 
 
 def _is_run(path: Path) -> bool:
-    return RunFolder(path).config.is_file() or (path / FAILURE).is_file()
+    folder = RunFolder(path)
+    return folder.config.is_file() or failure_file(folder).is_file()
 
 
 def _runs_in(path: Path, depth: int) -> list[Path]:
     if _is_run(path):
         return [path]
-    return [run for child in sorted(path.glob("*/")) if depth for run in _runs_in(child, depth - 1)]
+    children = [child for child in path.glob("*/") if depth and child.suffix != PARTIAL]
+    return [run for child in sorted(children) for run in _runs_in(child, depth - 1)]
 
 
 def _write(page: str, path: Path) -> Path:

@@ -13,11 +13,12 @@ from playlearn.runs.statistics import (
     interquartile_mean,
     interquartile_means,
 )
+from playlearn.runs.sweeps.folder import brief
 from playlearn.show.dossier import Dossier
 from playlearn.show.report.charts import Axis, Chart, Trace, chart, smoothed, thinned
 from playlearn.show.report.curves import SCORE_TITLES, levels
 from playlearn.show.report.rendering import number, render
-from playlearn.show.report.repeat import as_text, departures, settings_of
+from playlearn.show.report.repeat import departures, settings_of
 from playlearn.show.report.verdict import Verdict, verdict
 
 _COLOURS = 8
@@ -77,7 +78,7 @@ def comparison_page(runs: list[Dossier]) -> str:
 
 
 def _section(game: str, runs: list[Dossier]) -> _Section:
-    groups = [_group(label, alike) for label, alike in _by_settings(runs).items()]
+    groups = [_group(label, alike) for label, alike in _by_settings(runs)]
     groups.sort(key=lambda group: (not group.finished, -group.score))
     baselines = [run.baselines for run in runs if run.baselines]
     means = [(each.idle.mean, each.random.mean) for each in baselines]
@@ -94,8 +95,8 @@ def _section(game: str, runs: list[Dossier]) -> _Section:
     return _Section(game, groups, list(filter(None, charts)))
 
 
-def _by_settings(runs: list[Dossier]) -> dict[str, list[Dossier]]:
-    """By a label of the settings that were chosen differently."""
+def _by_settings(runs: list[Dossier]) -> list[tuple[str, list[Dossier]]]:
+    """Each group with a label of the settings that were chosen differently."""
     configs = [run.config for run in runs if run.config]
     settings = [settings_of(config) for config in configs]
     # A default that merely follows from another choice, such as the algorithm, is not named.
@@ -111,9 +112,11 @@ def _by_settings(runs: list[Dossier]) -> dict[str, list[Dossier]]:
     ]
     groups = defaultdict(list)
     for run, each in zip(runs, settings, strict=True):
-        label = ", ".join(f"{name}={as_text(each[name])}" for name in varied if name in each)
-        groups[label or ("Default options" if varied else "Same settings")].append(run)
-    return groups
+        own = {name: each[name] for name in varied if name in each}
+        label = ", ".join(f"{name}={brief(value)}" for name, value in own.items())
+        # A label's numbers are rounded, so it alone could join groups that differ.
+        groups[label or ("Default options" if varied else "Same settings"), repr(own)].append(run)
+    return [(label, alike) for (label, _), alike in groups.items()]
 
 
 def _applies(name: str, settings: dict[str, object]) -> bool:

@@ -70,6 +70,8 @@ def _noisy(
     series: Series, axis: Axis = "env_steps", colour: str = "c0", label: str = ""
 ) -> list[Trace]:
     x, y = thinned(getattr(series, axis)), thinned(series.values)
+    if len(y) == 1:
+        return [Trace(x, y, "dots", colour, label)]
     return [Trace(x, y, "faint", colour), Trace(x, smoothed(y), "line", colour, label)]
 
 

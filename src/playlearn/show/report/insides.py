@@ -17,7 +17,7 @@ from playlearn.show.report.rendering import image_uri, number
 from playlearn.vision.kinds import USUAL_HEIGHT, USUAL_WIDTH
 from playlearn.vision.tabulation import CATEGORIES
 
-_MOST_NUMBERS, _MOST_FILTERS, _MOST_UNIT_PICTURES, _MOST_CELLS = 24, 32, 8, 240
+_MOST_NUMBERS, _MOST_FILTERS, _MOST_UNIT_PICTURES, _MOST_CELLS = 24, 32, 8, 512
 _ATTENDED_SAMPLES = 32
 _NEGATIVE, _ZERO, _POSITIVE = (37, 99, 235), (247, 247, 245), (226, 88, 34)
 
@@ -91,7 +91,8 @@ def first_layer(policy: Policy) -> Weights:
         note = "A column for each input, and a row for each unit."
         if matrix.shape[0] > matrix.shape[1]:
             matrix, note = matrix.T, "A row for each input, and a column for each unit."
-    picture = image_uri(_heat(matrix[:_MOST_CELLS, : 4 * _MOST_CELLS]))
+    note += f" The first {_MOST_CELLS} are shown." * (max(matrix.shape) > _MOST_CELLS)
+    picture = image_uri(_heat(matrix[:_MOST_CELLS, :_MOST_CELLS]))
     return Weights("First-layer weights", f"{note} {key}", [picture])
 
 

@@ -1,6 +1,7 @@
 """The command that repeats a run, worked out from its config without starting its game."""
 
 import contextlib
+import json
 import shlex
 from typing import Any
 
@@ -13,7 +14,7 @@ from playlearn.agents.registry import AGENTS
 from playlearn.core.errors import UserError
 from playlearn.core.settings import flatten
 from playlearn.core.wishes import parse_value
-from playlearn.runs.config import OWN_LOOP, Config
+from playlearn.runs.config import OWN_LOOP, Config, Settings
 from playlearn.runs.layers import layer_settings
 
 _FLAGS = "algo", "obs", "steps", "seconds", "target", "seed", "offline"
@@ -26,7 +27,7 @@ _PRESET_IN_CODE = "reward.scale", "reward.death_penalty", "unstall", "vision.siz
 def settings_of(config: Config) -> dict[str, Any]:
     """Those that decide what is learnt, and the game's options, by dotted name."""
     unused = {*AGENTS, *_INCIDENTAL, "game"} - {config.algo}
-    sections = msgspec.to_builtins(config).items()
+    sections = _plain(config).items()
     values = flatten({name: value for name, value in sections if name not in unused})
     return values | {f"game.{name}": value for name, value in _options(config).items()}
 
@@ -42,7 +43,7 @@ def departures(config: Config, pictured: bool = False) -> dict[str, Any]:
     preset.pop("vision.from_picture", None)
     layers = preset, {"algo": config.algo}
     settings = layer_settings(config.obs, config.game.controls, *layers, pictured=pictured)
-    usual = flatten(msgspec.to_builtins(settings))
+    usual = flatten(_plain(settings))
     return {
         name: value
         for name, value in settings_of(config).items()
@@ -63,13 +64,19 @@ def repeat_command(config: Config, pictured: bool) -> str | None:
     for name, value in flags.items():
         words += f"--{name}", str(value)
     for name, value in changes.items():
-        words += "--set", f"{name}={as_text(value)}"
+        words += "--set", f"{name}={_as_text(value)}"
     return shlex.join(words)
 
 
-def as_text(value: object) -> str:
-    """As `--set` reads it."""
-    return value if isinstance(value, str) and parse_value(value) == value else repr(value)
+def _as_text(value: object) -> str:
+    """The form with the least quoting that `--set` reads back as `value`."""
+    forms = [str(value)] * isinstance(value, str) + [json.dumps(value, default=repr, skipkeys=True)]
+    return next((text for text in forms if parse_value(text) == value), repr(value))
+
+
+def _plain(settings: Settings) -> dict[str, Any]:
+    """With lists for tuples, as a user would write them."""
+    return msgspec.json.decode(msgspec.json.encode(settings), type=dict[str, Any])
 
 
 def _options(config: Config) -> dict[str, Any]:

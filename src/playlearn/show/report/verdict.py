@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from playlearn.core.errors import command
+from playlearn.runs.config import OWN_LOOP
 from playlearn.show.diagnosis import NO_LEAD
 from playlearn.show.dossier import Dossier, lead
 from playlearn.show.report.rendering import duration, number
@@ -23,6 +24,8 @@ def verdict(run: Dossier) -> Verdict:
             return Verdict(
                 "bad", "This run failed.", f"It had taken {effort}." * bool(run.env_steps)
             )
+        if run.config and run.config.game.name == OWN_LOOP:
+            return Verdict("open", "A Learner saved this run.", "It keeps no log of its scores.")
         way_on = f"If it has stopped, continue it with `{command('resume', run.path)}`."
         return Verdict("open", "This run has not finished.", f"It has taken {effort}. {way_on}")
     detail = f"After {effort} it scores {number(result.score)}."
@@ -34,7 +37,7 @@ def verdict(run: Dossier) -> Verdict:
     if run.config and run.config.target is not None:
         detail += f" It did not reach the target of {run.config.target:g}."
     if not baselines:
-        return Verdict("open", "It finished, with no baselines to compare.", detail)
+        return Verdict("open", "It finished.", f"{detail} It has no baselines to compare with.")
     if (over_random := lead(result.scores, baselines.random)) <= NO_LEAD:
         return Verdict("bad", "It has not learnt to play.", detail)
     if (over_idle := lead(result.scores, baselines.idle)) <= NO_LEAD:
