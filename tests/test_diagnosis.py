@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import playlearn
+from playlearn.runs.scores import Scores
 from playlearn.show.diagnosis import diagnose
+from playlearn.show.dossier import lead
 
 
 class Guess(gymnasium.Env):
@@ -92,3 +94,12 @@ def test_a_slow_game(findings):
     changes = {"copies": 2, "report": False, "eval": {"episodes": 1, "final_episodes": 1}}
     found = findings(changes, steps=20, pause=0.04)
     assert "workers=" in found["The game is too slow"]
+
+
+def test_two_wild_baseline_games_do_not_hide_a_clear_lead():
+    def scores(*values, win_rate=None):
+        return Scores(np.mean(values), list(values), [1] * len(values), 0, win_rate)
+
+    assert lead(scores(*[-100, -200] * 5), scores(-1800, -600)) > 4
+    assert lead(scores(1, 3), scores(0, 2)) == pytest.approx(1 / np.sqrt(2))
+    assert lead(scores(*[0] * 8, win_rate=1), scores(*[0] * 8, win_rate=0)) == pytest.approx(4)

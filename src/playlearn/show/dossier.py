@@ -19,12 +19,15 @@ from playlearn.runs.sweeps.folder import failure_file
 
 def lead(scores: Scores, other: Scores) -> float:
     """How far `scores` are ahead, in standard errors of the mean score or else of the win rate."""
-    gaps = [(scores.mean - other.mean, math.hypot(scores.error, other.error))]
+    counts = len(scores.scores), len(other.scores)
+    scarcity = sum(1 / count for count in counts)
+    # A baseline of two games says little of its spread, so the pooled spread is a limit on it.
+    squares = sum((score - each.mean) ** 2 for each in (scores, other) for score in each.scores)
+    pooled = math.sqrt(scarcity * squares / max(1, sum(counts) - 2))
+    gaps = [(scores.mean - other.mean, min(pooled, math.hypot(scores.error, other.error)))]
     if scores.win_rate is not None and other.win_rate is not None:
-        counts = len(scores.scores), len(other.scores)
         rate = (scores.win_rate * counts[0] + other.win_rate * counts[1]) / sum(counts)
-        error = math.sqrt(rate * (1 - rate) * sum(1 / count for count in counts))
-        gaps.append((scores.win_rate - other.win_rate, error))
+        gaps.append((scores.win_rate - other.win_rate, math.sqrt(scarcity * rate * (1 - rate))))
     return max(gap / max(error, 1e-9) for gap, error in gaps)
 
 
