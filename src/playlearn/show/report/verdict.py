@@ -40,7 +40,8 @@ def verdict(run: Dossier) -> Verdict:
         return Verdict("open", "It finished.", f"{detail} It has no baselines to compare with.")
     if (over_random := lead(result.scores, baselines.random)) <= NO_LEAD:
         return Verdict("bad", "It has not learnt to play.", detail)
-    if (over_idle := lead(result.scores, baselines.idle)) <= NO_LEAD:
+    over_idle = lead(result.scores, baselines.idle)
+    if over_random >= _CLEAR_LEAD and over_idle <= NO_LEAD:
         return Verdict("mixed", "It beats random play, but not doing nothing.", detail)
     if min(over_random, over_idle) < _CLEAR_LEAD:
         return Verdict("mixed", "It may have learnt a little.", detail)
