@@ -1,6 +1,5 @@
 """What `--vary` takes: a list of values for a setting, or a range."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from playlearn.core.settings import flatten
 from playlearn.core.wishes import Changes, gather_wishes, parse_assignments, parse_value
 
 _MOST_CHARACTERS = 10_000
+_LARGEST_END = 1e18
 # A slash or a quote shows a path, and not a range.
 _RANGE = re.compile(r"([^/\\'\"]*?)\.\.([^/\\'\":]*)(?::(\w*))?")
 _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|.""", re.DOTALL)
@@ -98,8 +98,10 @@ def _split(text: str) -> Iterator[str]:
 
 def _span(written: str, first: str, last: str, scale: str | None) -> Span:
     low, high = ends = parse_value(first.strip()), parse_value(last.strip())
-    if not all(type(end) in (int, float) and abs(end) < math.sqrt(1e300) for end in ends):
-        raise UserError(f"The range {written} needs a finite number at each end, as in 1e-4..1e-2.")
+    if not all(type(end) in (int, float) and abs(end) < _LARGEST_END for end in ends):
+        raise UserError(
+            f"The range {written} needs a number within ±1e18 at each end, as in 1..10."
+        )
     if scale not in (None, "log"):
         raise UserError(f"The range {written} can end in :log, but not in :{scale}.")
     if low >= high:

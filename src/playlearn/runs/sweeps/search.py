@@ -41,7 +41,6 @@ class Search(Grid):
     def __init__(self, space: Space, known: list[Trial]) -> None:
         import optuna
 
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
         self._axes, self._size = space.axes, space.size
         # A resumed search must not draw the same random values again.
         seed = (space.definition.seeds[0] * 100_003 + len(known)) % 2**32
@@ -49,7 +48,10 @@ class Search(Grid):
         self._random = optuna.samplers.RandomSampler(seed)
         self._guided = optuna.samplers.TPESampler(n_startup_trials=at_random, seed=seed)
         pruner = optuna.pruners.MedianPruner(min(5, at_random), _RUNGS_OF_GRACE)
+        verbosity = optuna.logging.get_verbosity()
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
         self._study = optuna.create_study(direction="maximize", sampler=self._guided, pruner=pruner)
+        optuna.logging.set_verbosity(verbosity)
         self._states = optuna.trial.TrialState
         self._open: dict[int, optuna.Trial] = {}
         self._reported: dict[int, int] = {}

@@ -95,13 +95,11 @@ class Space:
         if name.startswith("game."):
             kind = int if type(axis.low) is type(axis.high) is int else float
         else:
-            kind = type(operator.attrgetter(name)(self._checked(name, axis.high)))
+            settings = self._settings(self._first | {name: axis.high})[0]
+            kind = type(operator.attrgetter(name)(settings))
         if kind not in (int, float):
             raise UserError(f"{name} is not a number, so it has no range. List its values.")
         return Span(kind(axis.low), kind(axis.high), axis.log)
-
-    def _checked(self, name: str, value: float) -> Settings:
-        return self._settings(self._first | {name: value})[0]
 
     def _check(self) -> Needs:
         """Refuse any value that a run would, and find what the hungriest run needs."""

@@ -71,9 +71,11 @@ class Station:
     def _train(self) -> Records:
         job, folder = self._job, self._folder
         source, function = pickle.loads(job.game)
-        if folder.config.exists():
+        if folder.checkpoint.exists():
             yield from resume_run(folder.path, function, time.monotonic())
         else:
+            # An earlier attempt may have left files, but nothing to go on from.
+            shutil.rmtree(folder.path, ignore_errors=True)
             source = self._parcel.moved(source, self._scratch) if self._parcel else source
             yield from start_run(source, folder.path, job.recipe, job.wishes, time.monotonic())
 
