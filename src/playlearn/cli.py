@@ -279,11 +279,11 @@ def sweep(
     """Try several settings and seeds. The other options are as for train.
 
     Args:
-        vary: KEY=RANGE for each setting to try.
+        vary: KEY=A,B,C for each setting. With --trials also KEY=LOW..HIGH or LOW..HIGH:log.
         seeds: How many seeds each setting is trained on.
         trials: Let Optuna pick this many settings, instead of trying every combination.
         jobs: How many runs at once. By default one for each core.
-        ray: The address of a Ray cluster to run on.
+        ray: HOST:PORT of the head of a Ray cluster to run on.
         out: The sweep's folder. The same command resumes it.
     """
     from playlearn import api

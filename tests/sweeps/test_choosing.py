@@ -100,7 +100,8 @@ def test_python_values_survive_as_text():
         ("--seeds 2 --ray local", "HOST:PORT"),
     ],
 )
-def test_mistakes_are_refused_before_anything_is_made(command, arguments, message):
+def test_mistakes_are_refused_before_anything_is_made(command, monkeypatch, arguments, message):
+    monkeypatch.delattr(sweeping, "LocalPool")
     status, out, err = command("sweep", "platformer", *arguments.split())
     assert (status, out, list(Path().iterdir())) == (2, "", [])
     assert message in err
@@ -111,12 +112,19 @@ def test_the_best_recipe_repeats_the_best_run():
     vary = {"game.pay": [1, 3], "ppo.rate": [0.01]}
     found = sweep(vary=vary, seeds=2, seed=5, recipe="mine.toml")
     assert [trial.score for trial in found.trials] == [3 * LENGTH, LENGTH]
+    assert found.report.exists()
+    assert not RunFolder(found.best.runs[0].path).report.exists()
     assert [run.path.name for run in found.best.runs] == ["seed-5", "seed-6"]
     alone = {"report": False, "threads": 1, "workers": 0}
     again = playlearn.train(GAME, recipe=found.recipe, seed=6, set=alone, quiet=True)
     ours, theirs = RunFolder(found.best.runs[1].path), RunFolder(again.path)
     assert ours.read_config() == theirs.read_config()
     assert ours.policy.read_bytes() == theirs.policy.read_bytes()
+
+
+def test_runs_get_their_own_pages_on_request():
+    (run,) = sweep(vary={"report": [True]}).best.runs
+    assert RunFolder(run.path).report.exists()
 
 
 def test_a_sweep_grows_but_is_never_overwritten():

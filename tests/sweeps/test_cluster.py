@@ -1,5 +1,6 @@
 """Sweeps on a real Ray cluster of two nodes, which stays on loopback."""
 
+import pickle
 import shutil
 import socket
 import sys
@@ -7,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from birds.test_levels import LEVEL
 from sweeps import wages
 from test_own_game import walker
 
@@ -16,9 +18,10 @@ from playlearn.core.wishes import gather_wishes
 from playlearn.runs.folder import RunFolder
 from playlearn.runs.records import Note
 from playlearn.runs.sweeps import cluster
-from playlearn.runs.sweeps.definition import Effort
+from playlearn.runs.sweeps.definition import Definition, Effort
 from playlearn.runs.sweeps.parcel import Parcel
 from playlearn.runs.sweeps.scheduler import Headway
+from playlearn.runs.sweeps.space import Space
 from playlearn.runs.sweeps.sweeping import start_sweep
 
 LOOPBACK = "127.0.0.1"
@@ -28,8 +31,6 @@ LOOPBACK = "127.0.0.1"
 def private_ray(monkeypatch):
     # pytest's own folders are too long for the paths of Ray's sockets.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        # Without this file the head asks cloud metadata addresses, even with statistics off.
-        Path(home, "ray_bootstrap_config.yaml").write_text("max_workers: 1\n")
         monkeypatch.setenv("HOME", home)
         monkeypatch.setenv("RAY_TMPDIR", home)
         monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
@@ -39,15 +40,18 @@ def private_ray(monkeypatch):
 
 
 @pytest.fixture
-def nodes():
+def nodes(monkeypatch):
     import ray
     from ray.cluster_utils import Cluster
 
     assert not ray._private.ray_constants.ENABLE_RAY_CLUSTER
+    # Even with the dashboard and statistics off, this process would call outside addresses.
+    monkeypatch.setattr(ray._private.node.Node, "start_api_server", lambda *_, **__: None)
+    quiet = {"include_dashboard": False, "include_log_monitor": False, "no_monitor": True}
     started = Cluster()
     try:
         for _ in range(2):
-            started.add_node(node_ip_address=LOOPBACK, include_dashboard=False)
+            started.add_node(node_ip_address=LOOPBACK, **quiet)
         yield started
     finally:
         for node in started.list_all_nodes()[::-1]:
@@ -82,6 +86,15 @@ def test_a_gymnasium_module_from_the_current_folder_is_packed(monkeypatch, tmp_p
     monkeypatch.setattr(sys, "path", [])
     Parcel.of(find_game(wages.GAME)).unpack(tmp_path)
     assert Path(sys.path[0], "sweeps", "wages.py").read_text() == Path(wages.__file__).read_text()
+
+
+def test_levels_travel_in_the_job(tmp_path):
+    (file := tmp_path / "mine.xml").write_text(LEVEL)
+    definition = Definition("slingshot", vary={"game.levels": repr(str(file))})
+    job = Space(definition, "slingshot").job({"game.levels": str(file)}, 0, tmp_path, False)
+    file.unlink()
+    source, _ = pickle.loads(job.game)
+    assert len(source.level(0).birds) == 2
 
 
 @pytest.mark.parametrize("listening", [False, True], ids=["closed", "silent"])

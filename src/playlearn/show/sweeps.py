@@ -11,13 +11,16 @@ from rich.console import Console
 
 from playlearn.adapters.gym.source import FUNCTION
 from playlearn.adapters.registry import GameArgument
+from playlearn.core.errors import PlaylearnError
 from playlearn.core.settings import change
 from playlearn.core.wishes import Changes, Wishes
+from playlearn.runs.folder import RunFolder
 from playlearn.runs.records import Note
 from playlearn.runs.sweeps.definition import Effort
 from playlearn.runs.sweeps.folder import SweepFolder, brief
 from playlearn.runs.sweeps.results import Outcome
 from playlearn.runs.sweeps.sweeping import Findings, SweepRecords, continue_sweep, start_sweep
+from playlearn.show.report import closing_report, write_report
 
 _MOST_ROWS = 30
 
@@ -38,6 +41,10 @@ class Sweep:
     def recipe(self) -> Path:
         return SweepFolder(self.path).best
 
+    @property
+    def report(self) -> Path:
+        return RunFolder(self.path).report
+
     def __fspath__(self) -> str:
         return str(self.path)
 
@@ -48,6 +55,8 @@ class Sweep:
         if failed := sum(trial.state == "failed" for trial in self.trials):
             lines.append(f"Failed: {failed:,}. Each failed run has the reason in its failure.txt.")
         lines.append(f"Best:   {self.recipe}")
+        if self.report.exists():
+            lines.append(f"Report: {self.report}")
         if not self.game.startswith(FUNCTION):
             train = ["playlearn", "train", self.game, "--recipe", str(self.recipe)]
             lines.append(f"Next:   {shlex.join(train)}")
@@ -107,10 +116,23 @@ def _follow(records: SweepRecords, quiet: bool) -> Sweep:
     with contextlib.closing(records), bar if live else contextlib.nullcontext():
         for record in records:
             if isinstance(record, Findings):
-                return Sweep(record.folder.path, record.definition.game, record.outcomes)
+                sweep = Sweep(record.folder.path, record.definition.game, record.outcomes)
+                _write_pages(sweep, console)
+                return sweep
             if isinstance(record, Note):
                 console.print(record.text)
             elif live:
                 text = f"{record.settled:,} of {record.total:,} runs, {record.running} under way"
                 bar.update(task, completed=record.share, description=text, refresh=True)
     raise AssertionError("a sweep's last record is its findings")
+
+
+def _write_pages(sweep: Sweep, console: Console) -> None:
+    for run in (run for trial in sweep.trials for run in trial.runs):
+        folder = RunFolder(run.path)
+        if folder.read_config().report and not folder.report.exists():
+            console.print(*closing_report(run.path), sep="\n")
+    try:
+        write_report([sweep.path], None)
+    except PlaylearnError as error:
+        console.print(f"The report was not written. {error}")

@@ -1,6 +1,7 @@
 """The process that talks to Ray, and the actor that holds each station."""
 
 import logging
+import os
 import pickle
 import time
 from typing import Any
@@ -24,6 +25,7 @@ class Host:
     """Imports PyTorch on the cluster's node, so that the driver need not."""
 
     def __init__(self, parcel: bytes) -> None:
+        os.environ.update(_ONE_THREAD)
         from playlearn.runs.sweeps.station import Station
 
         self._station = Station(pickle.loads(parcel))
@@ -44,11 +46,9 @@ class Driver:
 
     def connect(self, address: str, parcel: bytes, needs: Needs) -> int:
         """Returns how many runs fit in the cluster at once."""
-        ray, environment = self._ray, {"env_vars": _ONE_THREAD}
+        ray = self._ray
         try:
-            ray.init(
-                address, logging_level=logging.ERROR, log_to_driver=False, runtime_env=environment
-            )
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except Exception as error:
             raise unreachable(address, " ".join(str(error).split())) from None
         self._parcel = ray.put(parcel)

@@ -10,9 +10,11 @@ from pathlib import Path
 import cloudpickle
 
 from playlearn.adapters.contract import Source
+from playlearn.adapters.gym.source import GymSource
 from playlearn.adapters.registry import GameArgument, find_game
 from playlearn.agents.registry import AGENTS
 from playlearn.core.errors import UserError
+from playlearn.nets.devices import require_device
 from playlearn.runs.config import Settings
 from playlearn.runs.layers import layer_settings
 from playlearn.runs.sweeps.axes import Axis, Span, parse_axis
@@ -47,6 +49,9 @@ class Space:
         return Job(self._packed(self._source(values)), recipe, settings, folder, watched)
 
     def _packed(self, source: Source) -> bytes:
+        if isinstance(source, GymSource):
+            # A fresh one reads its spaces where it runs. Pickled, they are recorded differently.
+            source = source.configured(source.options)
         try:
             return bytes(cloudpickle.dumps((source, self._game if callable(self._game) else None)))
         except (pickle.PicklingError, TypeError, AttributeError, RuntimeError) as error:
@@ -95,8 +100,8 @@ class Space:
         if name.startswith("game."):
             kind = int if type(axis.low) is type(axis.high) is int else float
         else:
-            settings = self._settings(self._first | {name: axis.high})[0]
-            kind = type(operator.attrgetter(name)(settings))
+            ends = [self._settings(self._first | {name: end})[0] for end in axis.values]
+            kind = type(operator.attrgetter(name)(ends[0]))
         if kind not in (int, float):
             raise UserError(f"{name} is not a number, so it has no range. List its values.")
         return Span(kind(axis.low), kind(axis.high), axis.log)
@@ -118,5 +123,8 @@ class Space:
                 )
         if self.definition.effort.ray and any(each.offline for each in settings):
             raise UserError("Kept transitions do not travel to a cluster. Sweep without --ray.")
+        if not self.definition.effort.ray:
+            for device in {each.device for each in settings}:
+                require_device(device)
         cores = max((each.threads or 1) + (each.workers or 0) for each in settings)
         return Needs(cores, any(each.device == "cuda" for each in settings))
