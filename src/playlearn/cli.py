@@ -248,7 +248,7 @@ def report(run: RunPath, /, *others: RunPath, out: Path | None = None) -> None:
 
     Args:
         others: More runs, to compare. A folder of runs stands for all of them.
-        out: Where to write the page. By default RUN/report.html.
+        out: Where to write the page. By default report.html or comparison.html in RUN.
     """
     from playlearn import api
 

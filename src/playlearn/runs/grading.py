@@ -19,12 +19,14 @@ from playlearn.runs.storage import save_json
 _EACH_BASELINE, _SKILLS = 0.004, 0.015
 # A set of games is cut off after this share and this many seconds more.
 _LONGEST = 0.008, 0.8
+# With no budget on the clock, whole games matter more than a quick end.
+_UNHURRIED_SECONDS = 4.0
 
 
 def grade(run: Run, judge: Judge, snapshots: Snapshots, source: Source, games: Game) -> Work[None]:
     assert judge.best
     folder, config = RunFolder(run.path), judge.best.config
-    longest = _LONGEST[0] * run.seconds + _LONGEST[1]
+    longest = _LONGEST[0] * run.seconds + (_LONGEST[1] if config.seconds else _UNHURRIED_SECONDS)
     baselines = yield from quick_baselines(
         source, config, games, _EACH_BASELINE * run.seconds, longest
     )

@@ -18,9 +18,10 @@ from playlearn.runs.filming import film
 from playlearn.runs.grading import grade
 from playlearn.runs.honesty import Honesty
 from playlearn.runs.judge import Judge, Moment
+from playlearn.runs.policy import Policy
 from playlearn.runs.pupil import Pupil
 from playlearn.runs.records import Glimpse, Note, Progress, Run, write_result
-from playlearn.runs.scores import Scoreboard
+from playlearn.runs.scores import Scoreboard, Scores
 from playlearn.runs.seeds import Purpose, stream
 from playlearn.runs.skills import Snapshots
 from playlearn.runs.storage import save_json
@@ -118,9 +119,9 @@ class Trainer:
                 yield None
         if tally.logged_at < tally.env_steps:
             self._log_training()
-        if judge.weighed_at < tally.env_steps:
+        has_rival = judge.best or self._config.target is not None
+        if has_rival and judge.weighed_at < tally.env_steps:
             yield from self._select()
-        assert judge.best is not None
         scores = judge.best_scores
         # Games that cleared the target by far were not picked for their luck, so they can stand.
         if not (scores and judge.satisfied and judge.is_beyond_doubt(scores)):
@@ -128,7 +129,10 @@ class Trainer:
             seed = stream(self._config.seed, Purpose.FINAL_SCORE)
             cutoff = Cutoff(self._deadline(self._end_of_budget, *_WRAP_UP_TIME))
             episodes = self._config.eval.final_episodes
-            scores = yield from evaluate(judge.best, self._trials, episodes, seed, cutoff)
+            policy = judge.best or self._pupil.policy()
+            scores = yield from evaluate(policy, self._trials, episodes, seed, cutoff)
+            if not judge.best:
+                self._weigh(policy, scores, cutoff)
         run = Run(self._folder.path, scores, tally.env_steps, self._seconds, judge.satisfied)
         if self._config.report and not self._folder.skills.exists():
             self._activity = "baselines and skill levels"
@@ -197,13 +201,16 @@ class Trainer:
         self._activity = "evaluating"
         scores = yield from judge.examine(policy, self._trials, cutoff)
         self._lap("evaluating")
-        self._activity, now = "training", self._moment
-        if (kept := judge.weigh(policy, scores, now, cutoff)) is None:
-            return
-        self._log({"kind": "evaluation", "kept": kept} | scores.to_json())
-        part = f", first {cutoff.steps:,} steps only" * (max(scores.lengths) >= cutoff.steps)
-        if judge.is_worth_telling(now):
-            self._notes.append(Note(f"Evaluation at {now.env_steps:,} steps{part}: {scores}"))
+        self._activity = "training"
+        if self._weigh(policy, scores, cutoff) and judge.is_worth_telling(self._moment):
+            part = f", first {cutoff.steps:,} steps only" * (max(scores.lengths) >= cutoff.steps)
+            self._notes.append(Note(f"Evaluation at {tally.env_steps:,} steps{part}: {scores}"))
+
+    def _weigh(self, policy: Policy, scores: Scores, cutoff: Cutoff) -> bool:
+        """Returns whether the evaluation counted."""
+        if (kept := self._judge.weigh(policy, scores, self._moment, cutoff)) is not None:
+            self._log({"kind": "evaluation", "kept": kept} | scores.to_json())
+        return kept is not None
 
     def _lap(self, activity: str) -> None:
         """Count the time since the last call."""
