@@ -25,7 +25,7 @@ ENCODERS = {
     "cnn": ((1, 10, 12), "uint8", None, NET),
     "features": ((1, 5), "float32", None, NET),
     "picture and numbers": ((1, 2 + 6 * 8), "float32", (1, 6, 8), NET),
-    "attention": ((1, 30), "float32", None, NET),
+    "attention": ((1, 30), "float32", None, change(NET, {"encoder": "attention"})),
     "sparse": ((1, 3, 4), "int8", None, change(NET, {"convolutions": [], "sparse": True})),
 }
 REPLAYING = dict(

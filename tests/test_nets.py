@@ -13,9 +13,11 @@ from playlearn.agents.optimiser import Optimiser, OptimiserSettings
 from playlearn.core.controls import Controls
 from playlearn.core.errors import UserError
 from playlearn.core.game import Spec
+from playlearn.nets.contract import Reader
 from playlearn.nets.encoders import Encoder
 from playlearn.nets.heads import Categorical, Gaussian, QNetwork
 from playlearn.nets.normaliser import Normaliser
+from playlearn.nets.registry import READERS
 from playlearn.nets.settings import NetSettings
 from playlearn.nets.sparse import SparseLinear
 
@@ -59,6 +61,22 @@ def test_the_cnn_has_the_layers_asked_for():
     assert pooled(torch.zeros((5, 2, 21, 30), dtype=torch.uint8)).shape == (5, 128)
     with pytest.raises(UserError, match="Layer 2"):
         Encoder(Spec((1, 12, 12), "uint8", THREE), NetSettings())
+
+
+def test_a_registered_reader_takes_the_place_of_the_convolutions(monkeypatch):
+    class Brightest(Reader):
+        width = 1
+
+        def forward(self, rows):
+            return rows.amax(1, keepdim=True)
+
+    spec, settings = Spec((2, 5, 5), "uint8", THREE), NetSettings(encoder="brightest")
+    with pytest.raises(UserError, match=r"Unknown net\.encoder"):
+        Encoder(spec, settings)
+    monkeypatch.setitem(READERS, "brightest", Brightest)
+    encoder, obs = Encoder(spec, settings), torch.full((3, 2, 5, 5), 51, dtype=torch.uint8)
+    assert encoder.see(obs).tolist() == [pytest.approx([0.2])] * 3
+    assert encoder(obs).shape == (3, 128)
 
 
 @given(arrays(np.int8, (5, 150), elements=st.integers(-128, 127), fill=st.sampled_from([0, 3])))

@@ -14,6 +14,8 @@ from toy_games import play
 
 import playlearn
 from playlearn.agents.contract import Agent
+from playlearn.core.controls import Controls
+from playlearn.core.game import Spec
 from playlearn.core.tables import COLUMNS, Aiming, Course
 from playlearn.games.slingshot.aim import Pull
 from playlearn.games.slingshot.flight import TICK, free_flight
@@ -59,7 +61,10 @@ def slowly(encoder, things):
 )
 def test_attention_matches_a_slow_twin_whatever_the_padding_and_neighbours(lists, rows):
     torch.manual_seed(0)
-    encoder = AttentionLSTM(6, NetSettings(embedding=5, attention_width=7, attention_steps=3))
+    encoder = AttentionLSTM(
+        Spec((1, 120), "float32", Controls(dials=1), categories=6),
+        NetSettings(embedding=5, attention_width=7, attention_steps=3),
+    )
     tables = torch.stack([table(each, rows, seed) for seed, each in enumerate(lists)])
     encodings, weights = encoder.attend(tables.flatten(1))
     for seed, each in enumerate(lists):

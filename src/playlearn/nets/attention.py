@@ -7,18 +7,23 @@ from torch import Tensor, nn
 from torch.backends import cudnn
 from torch.nn.utils.rnn import pack_padded_sequence
 
+from playlearn.core.game import Spec
 from playlearn.core.tables import CATEGORY, COLUMNS, PRESENT, X
+from playlearn.nets.contract import Reader
 from playlearn.nets.settings import NetSettings
 
 
-class AttentionLSTM(nn.Module):
+class AttentionLSTM(Reader):
     """Flattened tables [batch, rows * COLUMNS] to [batch, width], after Vinyals et al. (2016).
 
     Absent rows are never read and empty categories get no attention, so neither changes anything.
     """
 
-    def __init__(self, categories: int, settings: NetSettings) -> None:
-        super().__init__()
+    reads_tables = True
+
+    def __init__(self, spec: Spec, settings: NetSettings) -> None:
+        super().__init__(spec, settings)
+        categories = spec.categories
         self.width, self._steps = settings.attention_width, settings.attention_steps
         numbers, embedding = COLUMNS - X, settings.embedding
         self.maps = nn.Parameter(torch.randn(categories, numbers, embedding) / numbers**0.5)

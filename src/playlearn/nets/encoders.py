@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from playlearn.core.errors import UserError
 from playlearn.core.game import Spec
-from playlearn.nets.attention import AttentionLSTM
+from playlearn.nets.registry import find_reader
 from playlearn.nets.settings import NetSettings
 from playlearn.nets.sparse import SparseLinear
 
@@ -19,7 +19,7 @@ _MOST_WEIGHTS = 50_000_000
 
 
 class Encoder(nn.Module):
-    """Convolutions over a picture or attention over a table, if any, then dense layers.
+    """Convolutions over a picture or the `Reader` that is asked for, if any, then dense layers.
 
     Bytes are scaled here, and floats by a `Normaliser` beforehand. `extra` more inputs, such as a
     critic's action, join at the first fully connected layer.
@@ -33,16 +33,19 @@ class Encoder(nn.Module):
         layers, outputs = _convolutions(self._picture, settings) if self._picture else ([], 0)
         self._numbers = math.prod(spec.shape) - math.prod(self._picture or (0,))
         self._sparse = settings.sparse
-        if settings.sparse and (layers or extra or not self._scale):
+        kind = find_reader(settings.encoder)
+        if settings.sparse and (layers or kind or extra or not self._scale):
             raise UserError(
                 "net.sparse is for frames or objects with net.convolutions=[], and not for a "
                 "critic of actions."
             )
         self.convolutions = nn.Sequential(*layers).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.seen_width, self._attends = self._numbers + outputs, spec.categories > 0
-        if self._attends:
-            self.attention = AttentionLSTM(spec.categories, settings)
-            self.seen_width = self.attention.width
+        self.seen_width = self._numbers + outputs
+        self._read: Callable[[Tensor], Tensor] | None = None
+        # An agent that is offered shots sees no table, whatever the settings say.
+        if kind and (spec.categories or not kind.reads_tables):
+            self.add_module(settings.encoder, reader := kind(spec, settings))
+            self.seen_width, self._read = reader.width, reader.forward
         inputs = self.seen_width + extra
         self.dense = nn.Sequential(*_dense(inputs, settings, self._scale, first=not layers))
         self._operations = [as_function(layer) for layer in self.dense]
@@ -57,9 +60,9 @@ class Encoder(nn.Module):
     def see(self, obs: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
         """What the fully connected layers read: `seen_width` values."""
         rows = obs.flatten(1)
-        if self._attends:
+        if self._read:
             with torch.autocast(obs.device.type, enabled=False):
-                return self.attention.forward(rows)
+                return self._read(self._scaled(rows, torch.float32))
         if not self._picture:
             return rows if self._sparse else self._scaled(rows, dtype)
         picture = rows[:, self._numbers :].unflatten(1, self._picture)
@@ -114,7 +117,7 @@ def _activation(settings: NetSettings) -> nn.Module:
 
 def _convolved(spec: Spec, settings: NetSettings) -> tuple[int, ...] | None:
     picture = spec.shape if len(spec.shape) == 3 else spec.picture
-    return picture if settings.convolutions else None
+    return picture if settings.convolutions and not find_reader(settings.encoder) else None
 
 
 def convolution_work(spec: Spec, settings: NetSettings) -> int:

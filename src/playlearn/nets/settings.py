@@ -17,7 +17,7 @@ class Hardware(NamedTuple):
 
 
 class NetSettings(Section, frozen=True):
-    encoder: Literal["auto", "attention"] = "auto"
+    encoder: str = "auto"
     hidden: Annotated[tuple[Size, ...], Meta(min_length=1, max_length=16)] = (128, 128)
     layer_norm: bool = True
     leak: Share = 0.0

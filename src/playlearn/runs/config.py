@@ -6,11 +6,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from msgspec import Meta, field, structs
 
-from playlearn.agents.aim import AimSettings
-from playlearn.agents.ddpg import DDPGSettings, TD3Settings
-from playlearn.agents.dqn import DQNSettings
-from playlearn.agents.ppo import PPOSettings
-from playlearn.agents.reinforce import ReinforceSettings
+from playlearn.agents.registry import Algorithms
 from playlearn.agents.rewards import RewardSettings
 from playlearn.core.controls import Controls
 from playlearn.core.errors import UserError, unknown
@@ -37,7 +33,7 @@ class EvalSettings(Section, frozen=True):
     trial_updates: Count = 1
 
 
-class Settings(Section, frozen=True):
+class Settings(Algorithms, frozen=True):
     """What a user can change. A None that the run needs is filled in by rule before it starts."""
 
     algo: str = "dqn"
@@ -66,12 +62,6 @@ class Settings(Section, frozen=True):
     reward: RewardSettings = RewardSettings()
     vision: VisionSettings = VisionSettings()
     net: NetSettings = NetSettings()
-    dqn: DQNSettings = DQNSettings()
-    ppo: PPOSettings = PPOSettings()
-    reinforce: ReinforceSettings = ReinforceSettings()
-    ddpg: DDPGSettings = DDPGSettings()
-    td3: TD3Settings = TD3Settings()
-    aim: AimSettings = AimSettings()
     eval: EvalSettings = EvalSettings()
 
 

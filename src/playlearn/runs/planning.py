@@ -23,6 +23,7 @@ from playlearn.core.settings import change
 from playlearn.core.wishes import parse_value
 from playlearn.nets.devices import choose_device, require_device
 from playlearn.nets.encoders import convolution_work
+from playlearn.nets.registry import find_reader
 from playlearn.nets.settings import Precision
 from playlearn.runs.arenas import require_screen
 from playlearn.runs.config import OWN_LOOP, Config, GameRecord, Settings
@@ -124,9 +125,11 @@ def sight_of(source: Source, config: Config) -> tuple[Sight, Scouting | None]:
 
 
 def for_encoder(sight: Sight, settings: Settings) -> Sight:
-    tabular = settings.net.encoder == "attention"
+    reader = find_reader(settings.net.encoder)
+    tabular = bool(reader and reader.reads_tables)
     if tabular and not (sight.layout or (sight.features and sight.features.categories)):
-        raise UserError(f"Attention reads objects, and this agent would see {sight.describe()}.")
+        name = settings.net.encoder.capitalize()
+        raise UserError(f"{name} reads objects, and this agent would see {sight.describe()}.")
     return replace(sight, tabular=tabular)
 
 

@@ -12,6 +12,7 @@ from playlearn.agents.contract import Strategy
 from playlearn.agents.registry import AGENTS
 from playlearn.core.errors import UserError
 from playlearn.core.game import Array, State
+from playlearn.nets.attention import AttentionLSTM
 from playlearn.nets.normaliser import Normaliser
 from playlearn.nets.runtime import seeded
 from playlearn.nets.weights import load_weights
@@ -43,11 +44,12 @@ class Policy:
             return self.strategy.forward(torch.from_numpy(obs)).numpy()
 
     def attention(self, obs: Array) -> Array:
-        if not self.sight.tabular:
+        reader = getattr(self.strategy.network.encoder, "attention", None)
+        if not isinstance(reader, AttentionLSTM):
             raise UserError("Only a player trained with net.encoder=attention has attention.")
         with torch.inference_mode():
             tables = self.strategy.normaliser.forward(torch.from_numpy(obs)).flatten(1)
-            return self.strategy.network.encoder.attention.attend(tables)[1].numpy()
+            return reader.attend(tables)[1].numpy()
 
     def to_state(self) -> State:
         return {
