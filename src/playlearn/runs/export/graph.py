@@ -35,7 +35,7 @@ class Graph(nn.Module):
     def require_fitting(self, samples: Array) -> None:
         shape = self.as_input(samples).shape[1:]
         sides = zip(self._shape, shape, strict=False)
-        if (samples.dtype, len(shape)) != (self._dtype, len(self._shape)) or any(
+        if (samples.dtype.name, len(shape)) != (self._dtype, len(self._shape)) or any(
             wanted != found for wanted, found in sides if isinstance(wanted, int)
         ):
             raise UserError(
@@ -84,8 +84,9 @@ class Graph(nn.Module):
         assert program
         model = program.model
         # The exporter's notes hold paths on this machine, and the file is made to be shipped.
-        for part in (model.graph, *model.graph.all_nodes()):
-            part.metadata_props.clear()
+        model.graph.metadata_props.clear()
+        for node in model.graph.all_nodes():
+            node.metadata_props.clear()
         model.metadata_props.update(metadata)
         return bytes(program.model_proto.SerializeToString())
 
