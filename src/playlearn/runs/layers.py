@@ -14,6 +14,7 @@ from playlearn.agents.registry import AGENTS
 from playlearn.core.controls import ControlKind, Controls
 from playlearn.core.errors import UserError, unknown
 from playlearn.core.settings import change, flatten
+from playlearn.nets.registry import find_reader
 from playlearn.runs.config import Settings
 
 _CONDITION = "with "
@@ -48,6 +49,7 @@ def layer_settings(
             f"Use --algo {', '.join(others)} or {last}."
         )
     settings = change(Settings(), _merged(facts | {algo}, layers) | {"algo": algo})
+    find_reader(settings.net.encoder)
     if not (settings.steps or settings.seconds):
         raise UserError("A run needs a budget: steps or seconds.")
     return settings
