@@ -77,15 +77,36 @@ class AttentionLSTM(Reader):
         """`_summarise` for an exported graph, in which no shape may depend on the values."""
         categories, rows = len(self.maps), tables.shape[1]
         belongs = self._category(tables)[:, None] == torch.arange(categories)[:, None]
-        member = (belongs & (tables[:, None, :, PRESENT] != 0)).float()
-        # [batch, categories, place in the list, row]
-        chosen = member.cumsum(2)[:, :, None] == torch.arange(1.0, rows + 1)[:, None]
-        lists = (chosen * member[:, :, None]) @ tables[:, None, :, X:]
+        member = belongs & (tables[:, None, :, PRESENT] != 0)
+        # [batch, categories, rows]: each list's own rows in order, then all the others.
+        order = (torch.arange(rows) + rows * ~member).float().argsort(2)
+        lists = tables[torch.arange(tables.shape[0])[:, None, None], order, X:]
         embedded = lists @ self.maps + self.offsets[:, None]
-        read, _ = self.reader(embedded.flatten(0, 1).transpose(0, 1))
         lengths = member.sum(2)
-        last = torch.arange(1.0, rows + 1)[:, None] == lengths.flatten()
-        return (read * last[..., None]).sum(0).view(-1, categories, self.width), lengths > 0
+        sequences = embedded.flatten(0, 1).transpose(0, 1)
+        last = _onnx_lstm(self.reader, sequences, lengths.flatten().clamp(min=1).int())
+        return last.view(-1, categories, self.width), lengths > 0
 
     def _category(self, things: Tensor) -> Tensor:
         return things[..., CATEGORY].long().sub(1).clamp(0, len(self.maps) - 1)
+
+
+def _onnx_lstm(lstm: nn.LSTM, sequences: Tensor, lengths: Tensor) -> Tensor:
+    """Each sequence's last output, by ONNX's own operator, which does not read the padding."""
+    steps, count, width = sequences.shape[0], sequences.shape[1], lstm.hidden_size
+    # ONNX orders the gates input, output, forget, cell.
+    gates = torch.arange(4 * width).view(4, -1)[[0, 3, 1, 2]].flatten()
+    for layer in range(lstm.num_layers):
+        inputs, states, *biases = (
+            getattr(lstm, f"{name}_l{layer}")[gates][None]
+            for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+        )
+        outputs, last = torch.onnx.ops.symbolic_multi_out(
+            "LSTM",
+            [sequences, inputs, states, torch.cat(biases, 1), lengths],
+            {"hidden_size": width},
+            dtypes=[sequences.dtype] * 2,
+            shapes=[(steps, 1, count, width), (1, count, width)],
+        )
+        sequences = outputs[:, 0]
+    return last[0]

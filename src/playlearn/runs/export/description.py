@@ -101,7 +101,8 @@ def _frames(sight: Sight) -> Iterator[str]:
     settings, (height, width) = sight.settings, sight.screen_shape[:2]
     left, top, crop_width, crop_height = settings.box(sight.screen_shape)
     red, green, blue = CHANNEL_WEIGHTS[settings.channel]
-    yield f"The last {settings.stack} frames, oldest first. A game's first frame fills them all."
+    if settings.stack > 1:
+        yield f"The last {settings.stack} frames, oldest first. A game's first fills them all."
     yield f"To make a frame from the {width} x {height} RGB screen:"
     if settings.crop:
         yield f"- Crop to {crop_width} x {crop_height} at left {left}, top {top}."
