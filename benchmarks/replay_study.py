@@ -66,7 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--capacities", default="2000,20000,200000")
     parser.add_argument("--intervals", default="1,20,500")
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=4)
     parser.add_argument("--steps", type=int, default=200_000)
     parser.add_argument("--folder", type=Path, default=Path("runs/replay-study"))
     parser.add_argument("--out", type=Path, default=Path("docs/images/replay-study.png"))
