@@ -70,12 +70,11 @@ class ClusterPool:
             raise RunError(f"The Ray cluster at {self._address} stopped answering.") from error
 
     def close(self) -> None:
-        with contextlib.suppress(RunError):
+        with contextlib.closing(self._driver), contextlib.suppress(RunError):
             # After Ctrl-C the answer to an earlier call may come first.
             self._driver.send("close")
             while self._driver.receive(_CLOSE_SECONDS) != CLOSED:
                 pass
-        self._driver.close()
 
 
 def _knock(address: str) -> None:

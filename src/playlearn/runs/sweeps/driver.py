@@ -40,6 +40,8 @@ class Driver:
     def __init__(self) -> None:
         import ray
 
+        # Ray prints news of lost nodes, and standard output is for results.
+        os.dup2(2, 1)
         self._ray: Any = ray
         self._actors: dict[int, Any] = {}
         self._calls: dict[Any, tuple[int, float]] = {}
