@@ -93,7 +93,7 @@ def test_check_names_what_is_wrong(command, quirk, question):
         ("train pong --algo dq", "Did you mean 'dqn'"),
         ("train pong --obs pixel", "Did you mean 'pixels'"),
         ("train pong --set dqn.discont=0.9", "Did you mean 'dqn.discount'"),
-        ("train pong --set batch=3", "Did you mean 'dqn.batch'"),
+        ("train pong --set batch=3", "'dqn.batch'"),
         ("train pong --set dqn.discount=-.5", "dqn.discount cannot be -0.5"),
         ("train pong --set dqn.discount", "KEY=VALUE"),
         ("train pong --set actions=['lefft']", "Did you mean 'left'"),

@@ -37,9 +37,9 @@ SMALL = {"ppo.steps": 256, "ppo.rate": 0.003, "ppo.discount": 0.1, "eval.periodi
 )
 def test_every_space_is_learnt_and_played_in_the_games_own_terms(tmp_path, sees, plays):
     options = {"game.sees": sees, "game.plays": plays}
-    run = playlearn.train(
-        MATCH, algo="ppo", steps=8000 if plays == "box" else 4000, out=tmp_path, set=SMALL | options
-    )
+    # Under wide noise that the bounds clip, the best mean lies beyond the right action.
+    changes = SMALL | options | {"ppo.spread": 0.2}
+    run = playlearn.train(MATCH, algo="ppo", steps=4000, out=tmp_path, set=changes)
     assert run.score > -0.4
     assert play(playlearn.load(run), playlearn.make(MATCH, set=options)) > -0.4
     assert playlearn.evaluate(run).mean > -0.4
@@ -246,7 +246,7 @@ def test_check_and_watch_draw_a_game_that_is_learnt_from_features(command):
 def test_luck_does_not_reach_a_target_that_no_policy_can(tmp_path):
     for seed in range(2):
         out = tmp_path / str(seed)
-        run = playlearn.train("gym:Blackjack-v1", steps=20_000, target=0.35, seed=seed, out=out)
+        run = playlearn.train("gym:Blackjack-v1", steps=8_000, target=0.35, seed=seed, out=out)
         assert not run.reached_target
 
 

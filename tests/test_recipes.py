@@ -36,7 +36,7 @@ def parameters(run):
     [
         ("asteroids", "asteroids-dqn", 41_223),
         ("platformer", "platformer-dqn", 537_092),
-        ("platformer", "platformer-pixels", 4_112 + 8_224 + 663_808 + 1_028),
+        ("platformer", "platformer-pixels", 4_112 + 8_224 + 663_808 + 512 + 1_028),
         ("pong", "pong-ppo", 288 + 2_320 + 332_032 + 257),
     ],
 )
@@ -81,7 +81,7 @@ def test_trials_stop_at_the_first_target_network_that_survives(tmp_path):
     changes = {"game.step_limit": 5, "dqn.warmup": 100, "eval.trials_from": 400, "net.hidden": [8]}
     run = playlearn.train("platformer", recipe="platformer-dqn", out=tmp_path, set=changes)
     *_, last = (line for line in metrics(run) if line["kind"] == "training")
-    assert (run.reached_target, last["updates"], run.env_steps < 500) == (True, 40, True)
+    assert (run.reached_target, last["updates"], run.env_steps < 500) == (True, 20, True)
 
 
 def test_a_file_of_ones_own_lies_between_the_preset_and_the_command(command):

@@ -19,9 +19,9 @@ from playlearn.adapters.aibirds.screenshot import read_screenshot
 from playlearn.adapters.aibirds.session import Session
 from playlearn.adapters.aibirds.wire import ServerError
 from playlearn.core.errors import PlaylearnError, UserError
+from playlearn.core.tables import ANGLE, CATEGORY, X
 from playlearn.games.slingshot.aim import Pull, arcs_through
 from playlearn.games.slingshot.kinds import Category, platform
-from playlearn.core.tables import ANGLE, CATEGORY, X
 from playlearn.games.slingshot.observation import SCALE, observe
 from playlearn.games.slingshot.rules import PHYQ
 from playlearn.games.slingshot.scene import Piece, Scene

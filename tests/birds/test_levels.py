@@ -8,12 +8,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from playlearn.core.errors import UserError
+from playlearn.core.tables import PRESENT
 from playlearn.games.slingshot import baselines
 from playlearn.games.slingshot.aim import Pull
 from playlearn.games.slingshot.generator import generate
 from playlearn.games.slingshot.kinds import BIRDS, MATERIALS, Category
 from playlearn.games.slingshot.level_files import read_level, read_levels
-from playlearn.core.tables import PRESENT
 from playlearn.games.slingshot.observation import observe
 from playlearn.games.slingshot.rules import ORIGINAL, PHYQ
 from playlearn.games.slingshot.shot import settle, shoot

@@ -33,10 +33,10 @@ def test_it_is_a_gymnasium_environment():
         assert (env.observation_space.shape, env.action_space.shape) == ((3200,), (3,))
 
 
-def test_eval_plays_a_folder_and_lists_what_it_skips(run, command, tmp_path, caplog):
+def test_eval_plays_a_folder_and_lists_what_it_skips(command, tmp_path, caplog):
     (tmp_path / "easy.xml").write_text(EASY)
     (tmp_path / "pink.xml").write_text(EASY.replace("BasicSmall", "PinkPig"))
-    status, out, errors = command("eval", run, "--set", "game.levels=.", "--json")
+    status, out, errors = command("eval", "slingshot", "--set", "game.levels=.", "--json")
     assert (status, json.loads(out)["win_rate"]) == (0, 1)
     assert "pink.xml" in errors + caplog.text
 

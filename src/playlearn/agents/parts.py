@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from playlearn.core.game import Array, State, Stateful
+from playlearn.core.settings import flatten
 from playlearn.nets.weights import load_weights, weights_of
 
 Part = Tensor | Array | nn.Module | np.random.Generator | Stateful
@@ -36,7 +37,7 @@ def restore(parts: Mapping[str, Part], state: State) -> None:
         elif isinstance(part, np.ndarray):
             part[...] = state[name].reshape(part.shape)
         elif isinstance(part, nn.Module):
-            load_weights(part, state[name])
+            load_weights(part, flatten(state[name]))
         elif isinstance(part, np.random.Generator):
             part.bit_generator.state = state[name]
         else:

@@ -4,7 +4,6 @@ import torch
 from torch import nn
 
 from playlearn.core.game import Array
-from playlearn.core.settings import flatten
 
 
 def weights_of(network: nn.Module) -> dict[str, Array]:
@@ -12,4 +11,4 @@ def weights_of(network: nn.Module) -> dict[str, Array]:
 
 
 def load_weights(network: nn.Module, weights: dict[str, Array]) -> None:
-    network.load_state_dict({name: torch.tensor(array) for name, array in flatten(weights).items()})
+    network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})

@@ -25,7 +25,7 @@ _CHANGEABLE = ("seed", "workers", "eval.final_episodes")
 
 
 def locate(path: Path) -> tuple[RunFolder, Path]:
-    """The folder and policy file of a run, a policy file, or a game with a player in the package."""
+    """The folder and policy file of a run, a policy file, or a player in the package."""
     if path.is_file():
         return RunFolder(path.parent), path
     folder, shipped = RunFolder(path), RunFolder(_PLAYERS / path.name.lower())

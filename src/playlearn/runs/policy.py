@@ -12,6 +12,7 @@ from playlearn.agents.contract import Strategy
 from playlearn.agents.registry import AGENTS
 from playlearn.core.errors import UserError
 from playlearn.core.game import Array, State
+from playlearn.core.settings import flatten
 from playlearn.nets.attention import AttentionLSTM
 from playlearn.nets.normaliser import Normaliser
 from playlearn.nets.runtime import seeded
@@ -61,7 +62,8 @@ class Policy:
     @classmethod
     def from_state(cls, state: State) -> Self:
         config = msgspec.json.decode(state["config"], type=Config)
-        return cls(config, Sight.from_state(config.vision, state["sight"]), state["weights"])
+        sight = Sight.from_state(config.vision, state["sight"])
+        return cls(config, sight, flatten(state["weights"]))
 
     def save(self, path: Path) -> None:
         save_state(path, "policy", self.to_state())

@@ -21,7 +21,8 @@ class StallGuard:
         self._tries = np.zeros(copies, np.int64)
 
     def forget(self, ended: NDArray[np.bool_]) -> None:
-        self._still[ended] = self._tries[ended] = 0
+        # The first scene of a game is never a repeat.
+        self._still[ended], self._tries[ended] = -1, 0
 
     def vet(self, scene: Array, choices: NDArray[np.int64]) -> NDArray[np.int64]:
         same = self._last is not None and (scene == self._last).reshape(len(scene), -1).all(axis=1)

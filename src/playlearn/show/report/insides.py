@@ -7,7 +7,6 @@ import numpy as np
 from PIL import Image
 
 from playlearn.core.game import Array
-from playlearn.core.settings import flatten
 from playlearn.games.slingshot.kinds import Category
 from playlearn.runs.exhibits import read_still
 from playlearn.runs.policy import Policy
@@ -73,7 +72,7 @@ def view(run: Dossier, policy: Policy) -> View | None:
 
 
 def first_layer(policy: Policy) -> Weights:
-    weights, key = flatten(policy.weights), "Orange is positive and blue is negative."
+    weights, key = policy.weights, "Orange is positive and blue is negative."
     if (filters := weights.get("network.encoder.convolutions.0.weight")) is not None:
         note = f"Each is one filter, with its frames side by side. {key}"
         return Weights("First-layer filters", note, list(map(_strip, filters[:_MOST_FILTERS])))
