@@ -4,6 +4,7 @@ import time
 
 _STARTED = time.monotonic()
 
+import errno
 import json as jsonlib
 import sys
 from pathlib import Path
@@ -341,6 +342,11 @@ def main(arguments: list[str] | None = None) -> None:
         _fail(str(error), 2)
     except PlaylearnError as error:
         _fail(str(error), error.exit_status)
+    except OSError as error:
+        # Libraries write too, such as Numba to its cache.
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        _fail(f"{error}. Make room and try again. A run that had begun can be resumed.", 1)
     except KeyboardInterrupt as interrupt:
         _fail(str(interrupt) or "Stopped.", getattr(interrupt, "exit_status", 130))
 

@@ -16,7 +16,7 @@ from playlearn.adapters.contract import Needs, Source
 from playlearn.adapters.crashes import Crash, CrashStreak
 from playlearn.adapters.host import Host, Rows
 from playlearn.adapters.worker import DEADLINE_SECONDS, LocalWorker, Worker
-from playlearn.core.errors import RunError
+from playlearn.core.errors import RunError, writing
 from playlearn.core.game import Array, Spec, State, Step
 from playlearn.vision.sight import Sight
 
@@ -68,9 +68,11 @@ class Batch(Arena):
     def _rows(self) -> Rows:
         spec = self.spec
         # The mapping outlives the file, so a killed run leaves none behind.
-        with TemporaryDirectory(prefix="playlearn-", ignore_cleanup_errors=True) as folder:
-            path = Path(folder, "rows")
-            rows = Rows.mapped(path, spec, self.copies, create=True)
+        with writing("a temporary folder"):
+            scratch = TemporaryDirectory(prefix="playlearn-", ignore_cleanup_errors=True)
+        with scratch as folder:
+            with writing(path := Path(folder, "rows")):
+                rows = Rows.mapped(path, spec, self.copies, create=True)
             self._tell("attach", path, spec, self.copies)
             self._gather()
         return rows

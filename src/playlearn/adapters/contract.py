@@ -116,6 +116,11 @@ class Source(ABC):
         return False
 
     @property
+    def slow(self) -> bool:
+        """Whether a step can take many seconds, so that a look at the game may take only a few."""
+        return False
+
+    @property
     def trial_copies(self) -> int:
         """The most copies that are worth opening for evaluation."""
         return 256 if self.compiled else 4 if self.isolated else 10

@@ -22,6 +22,7 @@ _COMPARED_STEPS = 200
 # Restarting can cost far more than a step, and random play can die at once.
 _MOST_EPISODES = 40
 _LEAST_STEPS = 600
+_COMPARED_STEPS_IF_SLOW, _LEAST_STEPS_IF_SLOW = 2, 4
 _DEADLINE_SECONDS = 600.0
 _TIMED_STEPS = 40
 _TIMED_SECONDS = 0.1
@@ -95,18 +96,21 @@ class _Scout:
     def __init__(self, source: Source, needs: Needs, actions: Sequence[int]) -> None:
         self._copy: Copy = source.open(needs)
         self._needs, self._actions, self._controls = needs, actions, source.controls
+        self._slow = source.slow
         idle = actions.index(source.idle_action) if source.idle_action in actions else 0
         self._idle = (self._controls.zeros() + idle).tolist()
 
     def sample(self) -> tuple[tuple[int, ...], list[_Moment]]:
         """The screen's shape, and a little random play."""
-        moments = list(self._play(islice(self._wandering(), _COMPARED_STEPS)))
+        steps = _COMPARED_STEPS_IF_SLOW if self._slow else _COMPARED_STEPS
+        moments = list(self._play(islice(self._wandering(), steps)))
         return self._copy.screen().shape if self._needs.screen else (), moments
 
     def explore(self, calibration: Calibration, repeats: bool) -> Scouting:
         copy, needs = self._copy, self._needs
         moments: list[_Moment] = []
         episodes, starting, streak = 0, True, CrashStreak()
+        least = _LEAST_STEPS_IF_SLOW if self._slow else _LEAST_STEPS
         for moment in self._play(self._wandering()):
             outcome = moment.outcome
             if needs.objects:
@@ -118,12 +122,13 @@ class _Scout:
                 episodes += 1
                 streak.note(outcome.crash)
             enough = calibration.ready or (needs.objects and episodes >= _MOST_EPISODES)
-            if enough and len(moments) >= _LEAST_STEPS:
+            if enough and len(moments) >= least:
                 break
         sight, obstacle = calibration.choose()
         idle = self._play(iter([self._idle] * len(moments)))
         differs = any(mine[1:] != other[1:] for mine, other in zip(moments, idle, strict=True))
-        responds = None if differs and not repeats else differs
+        # A few steps that change nothing may just have missed.
+        responds = differs if (repeats if differs else not self._slow) else None
         rewards = [moment.outcome.reward for moment in moments]
         return Scouting(
             sight,

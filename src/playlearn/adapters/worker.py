@@ -17,7 +17,7 @@ from multiprocessing.util import Finalize
 from shutil import rmtree
 from typing import Any
 
-from playlearn.core.errors import PlaylearnError, RunError
+from playlearn.core.errors import PlaylearnError, RunError, writing
 
 DEADLINE_SECONDS = 60.0
 _GRACE_SECONDS = 2.0
@@ -39,7 +39,8 @@ class Worker:
 
     def __init__(self, factory: Callable[..., Any], *args: Any) -> None:
         context = multiprocessing.get_context("spawn")
-        scratch = tempfile.mkdtemp(prefix="playlearn-")
+        with writing("a temporary folder"):
+            scratch = tempfile.mkdtemp(prefix="playlearn-")
         self._pipe, child_end = context.Pipe()
         self._process = context.Process(target=_serve, args=(child_end, scratch), daemon=True)
         with _child_setting():
@@ -60,7 +61,7 @@ class Worker:
             if not self._pipe.poll(deadline):
                 raise RunError(f"The game gave no answer for {deadline:.0f} s and was stopped.")
             failed, answer = self._pipe.recv()
-        except (EOFError, ConnectionError):
+        except (EOFError, OSError):
             self._process.join(_GRACE_SECONDS)
             status = self._process.exitcode
             raise RunError(f"A game worker died (exit status {status}).") from None
@@ -129,7 +130,7 @@ def _serve(pipe: Connection, scratch: str) -> None:
     orphan_watch = threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True)
     orphan_watch.start()
     hosted = None
-    with contextlib.suppress(EOFError, ConnectionError):
+    with contextlib.suppress(EOFError, OSError):
         _, (factory, *args) = pipe.recv()
         while True:
             method, method_args = pipe.recv()

@@ -1,8 +1,9 @@
 """The ways a command can fail, and the wording they share."""
 
+import contextlib
 import difflib
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 
@@ -22,6 +23,10 @@ class RunError(PlaylearnError):
     """A failure while running, such as a dead worker or a full disk."""
 
 
+class WriteError(RunError):
+    """A file could not be written."""
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C or SIGTERM stopped a run, which has been saved."""
 
@@ -30,8 +35,23 @@ class Interrupted(KeyboardInterrupt):
         self.exit_status = 128 + signal_number
 
 
+@contextlib.contextmanager
+def writing(path: Path | str) -> Iterator[None]:
+    """Report a failure to write `path`, such as a full disk, in one line."""
+    try:
+        yield
+    except OSError as error:
+        raise WriteError(f"Could not write {path}: {error.strerror}.") from None
+
+
+def abridged(text: str, most: int = 200) -> str:
+    """For quoting input, which may be of any length. The middle is what goes."""
+    return text if len(text) <= most else f"{text[: most // 2]}...{text[-most // 2 :]}"
+
+
 def unknown(what: str, name: str, choices: Iterable[str]) -> UserError:
     """The error for a name that is not among `choices`, suggesting the nearest."""
+    name = abridged(name)
     by_lowercase = {choice.lower(): choice for choice in choices}
     near = difflib.get_close_matches(name.lower(), by_lowercase, n=3, cutoff=0.6)
     if near:

@@ -15,7 +15,7 @@ from playlearn.core.game import Array
 from playlearn.runs.arenas import needs_of, open_arena, trial_games
 from playlearn.runs.baselines import Habit, habits
 from playlearn.runs.config import Config
-from playlearn.runs.evaluation import Cutoff, finish, play_games
+from playlearn.runs.evaluation import NO_CUTOFF, Cutoff, finish, play_games
 from playlearn.runs.planning import plan, scout_game
 from playlearn.runs.scores import Scores
 from playlearn.runs.seeds import Purpose, stream
@@ -60,18 +60,19 @@ def check_game(source: Source, wishes: Mapping[str, Any]) -> Check:
         def baseline(choose: Habit) -> tuple[Scores, float]:
             games.reset(seed)
             started = time.monotonic()
-            cutoff = Cutoff(started + _SECONDS_PER_BASELINE)
-            scores = finish(play_games(games, choose, EPISODES, cutoff))
+            # The clock would cut a slow game off in its first moves.
+            cutoff = NO_CUTOFF if source.slow else Cutoff(started + _SECONDS_PER_BASELINE)
+            scores = finish(play_games(games, choose, 1 if source.slow else EPISODES, cutoff))
             return scores, sum(scores.lengths) / (time.monotonic() - started)
 
         (idle, _), (random, speed) = map(baseline, habits(source, config, games.copies))
     with open_arena(source, needs_of(sight, source.has_screen), sight) as game:
-        screen, seen = _mid_game(game, sight, config, source.has_screen, rng)
+        screen, seen = _mid_game(game, sight, config, source, rng)
     return Check(scouting, idle, random, speed, list(crashes.values()), screen, seen)
 
 
 def _mid_game(
-    game: Arena, sight: Sight, config: Config, has_screen: bool, rng: np.random.Generator
+    game: Arena, sight: Sight, config: Config, source: Source, rng: np.random.Generator
 ) -> tuple[Array | None, Array]:
     """The screen, and what the agent sees of it, at the furthest point of a little random play."""
     seen = game.reset(np.random.SeedSequence(0))
@@ -79,11 +80,11 @@ def _mid_game(
     senses = Senses(sight, controls, 1)
     senses.start(seen)
     choice, age, oldest = controls.zeros(1), 0, -1
-    for _ in range(_PICTURE_STEPS):
+    for _ in range(1 if source.slow else _PICTURE_STEPS):
         if age > oldest:
             oldest = age
-            screen = game.screen().copy() if has_screen else None
-            moment = screen, (seen if sight.layout else senses.obs)[0].copy()
+            screen = game.screen().copy() if source.has_screen else None
+            moment = screen, (senses.obs if sight.obs == "pixels" else seen)[0].copy()
         if controls.kind == "discrete":
             choice[0] = wander(choice[0], controls.count, rng)
         else:

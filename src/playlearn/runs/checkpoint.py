@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from playlearn.agents.replay import Replay
-from playlearn.core.errors import UserError
+from playlearn.core.errors import UserError, writing
 from playlearn.core.game import State
 from playlearn.runs.config import Config
 from playlearn.runs.exhibits import write_samples
 from playlearn.runs.folder import RunFolder
 from playlearn.runs.policy import Policy
 from playlearn.runs.pupil import Pupil
-from playlearn.runs.storage import loading, save_state, writing
+from playlearn.runs.storage import loading, save_state
 
 _PIECE_BYTES = 16 * 2**20
 

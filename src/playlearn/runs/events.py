@@ -4,9 +4,8 @@ import importlib.util
 import time
 from pathlib import Path
 
-from playlearn.core.errors import UserError
+from playlearn.core.errors import UserError, writing
 from playlearn.core.game import State
-from playlearn.runs.storage import writing
 
 
 def require_tensorboard() -> None:

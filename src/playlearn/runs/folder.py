@@ -13,12 +13,16 @@ import filelock
 import msgspec
 import tomli_w
 
-from playlearn.core.errors import UserError, command
+from playlearn.core.errors import UserError, command, writing
 from playlearn.core.settings import flatten, nest
 from playlearn.runs.config import Config
-from playlearn.runs.storage import FORMAT, PARTIAL, check_format, write_atomically, writing
+from playlearn.runs.storage import FORMAT, PARTIAL, check_format, write_atomically
 
 _LOCK = ".lock"
+
+
+class BusyError(UserError):
+    """Another process holds the folder's lock."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class RunFolder:
     still = _Entry("still.safetensors")
     events = _Entry("tensorboard")
     report = _Entry("report.html")
+    failure = _Entry("failure.txt")
 
     def skill(self, name: str) -> Path:
         return self.path / f"{name}.safetensors"
@@ -72,7 +77,7 @@ class RunFolder:
             self.path.mkdir(parents=True, exist_ok=True)
             lock.acquire(blocking=False)
         except filelock.Timeout:
-            raise UserError(
+            raise BusyError(
                 f"Another process is training {self.path}. Wait for it, or stop it first."
             ) from None
         except OSError as error:
@@ -81,6 +86,12 @@ class RunFolder:
             yield
         finally:
             lock.release()
+
+    def remove_partial_files(self) -> None:
+        """What a killed writer left half written."""
+        for path in self.path.rglob(f"*{PARTIAL}"):
+            with writing(path):
+                path.unlink()
 
     def write_config(self, config: Config) -> None:
         # TOML has no null, so what is unset is left out.
@@ -110,7 +121,25 @@ class RunFolder:
             log.truncate(min(length, log.tell()))
 
 
-def next_free_folder(title: str) -> RunFolder:
-    """runs/TITLE, or the first free one of runs/TITLE-2, runs/TITLE-3 and so on."""
+def free_folders(title: str) -> Iterator[RunFolder]:
+    """Of runs/TITLE, runs/TITLE-2, runs/TITLE-3 and so on."""
     names = itertools.chain([title], (f"{title}-{number}" for number in itertools.count(2)))
-    return next(filter(RunFolder.is_free, (RunFolder(Path("runs", name)) for name in names)))
+    return filter(RunFolder.is_free, (RunFolder(Path("runs", name)) for name in names))
+
+
+@contextlib.contextmanager
+def new_folder(out: Path | None, title: str) -> Iterator[RunFolder]:
+    """Locked and empty. With no `out`, runs that start together each get one of their own."""
+    with contextlib.ExitStack() as lock:
+        if out:
+            folder = RunFolder(out)
+            lock.enter_context(folder.locked())
+            folder.require_free()
+        else:
+            for folder in free_folders(title):
+                with contextlib.suppress(BusyError):
+                    lock.enter_context(folder.locked())
+                    if folder.is_free():
+                        break
+                    lock.close()
+        yield folder

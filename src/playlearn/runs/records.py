@@ -3,16 +3,16 @@
 import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import msgspec
 
 from playlearn.adapters.crashes import Crash
-from playlearn.core.errors import UserError
-from playlearn.core.game import Array
+from playlearn.core.errors import UserError, writing
+from playlearn.core.game import Array, State
 from playlearn.runs.folder import RunFolder
 from playlearn.runs.scores import Scores
-from playlearn.runs.storage import save_json, writing
+from playlearn.runs.storage import save_json
 
 _MOST_CRASHES = 50
 
@@ -56,17 +56,22 @@ class Run:
     def __fspath__(self) -> str:
         return str(self.path)
 
+    def to_state(self) -> State:
+        """Without the path, since a folder can move."""
+        return {name: each for name, each in dataclasses.asdict(self).items() if name != "path"}
+
+    @classmethod
+    def from_state(cls, path: Path, state: State) -> Self:
+        return cls(path, **{**state, "scores": Scores(**state["scores"])})
+
 
 def write_result(run: Run) -> None:
-    values = dataclasses.asdict(run)
-    del values["path"]
-    save_json(RunFolder(run.path).result, values)
+    save_json(RunFolder(run.path).result, run.to_state())
 
 
 def read_result(folder: RunFolder) -> Run:
     try:
-        values = msgspec.json.decode(folder.result.read_bytes())
-        return Run(folder.path, Scores(**values.pop("scores")), **values)
+        return Run.from_state(folder.path, msgspec.json.decode(folder.result.read_bytes()))
     except (ValueError, LookupError, TypeError) as error:
         raise UserError(f"{folder.result} is damaged ({error}). Delete it and resume.") from None
 

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from playlearn.core.errors import UserError, unknown
+from playlearn.core.errors import UserError, unknown, writing
 from playlearn.core.game import State
 from playlearn.runs.evaluation import Work
 from playlearn.runs.folder import RunFolder
 from playlearn.runs.policy import Policy
 from playlearn.runs.scores import Scores
-from playlearn.runs.storage import load_json, save_json, writing
+from playlearn.runs.storage import load_json, save_json
 
 # Shares of the way from random play's score to the kept policy's.
 _GOALS = {"medium": 2 / 3, "easy": 1 / 3}
@@ -107,9 +107,13 @@ class Snapshots:
             skills = {name: above} | skills
         save_json(self._folder.skills, skills)
 
-    def discard(self) -> None:
+    def forget(self) -> None:
         self._taken, self._unsaved = [], {}
-        for path in self._folder.checkpoint.glob(self._path("*").name):
+
+    def remove_forgotten(self) -> None:
+        """Only once a checkpoint has been saved without them."""
+        needed = {self._path(env_steps) for env_steps, _ in self._taken}
+        for path in set(self._folder.checkpoint.glob(self._path("*").name)) - needed:
             path.unlink()
 
     def _policy(self, env_steps: int) -> Policy:

@@ -12,7 +12,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from playlearn.core.errors import RunError, UserError
+from playlearn.core.errors import UserError, writing
 from playlearn.core.game import State
 from playlearn.core.settings import flatten, nest
 
@@ -20,15 +20,6 @@ FORMAT = 1
 PARTIAL = ".partial"
 
 T = TypeVar("T")
-
-
-@contextlib.contextmanager
-def writing(path: Path) -> Iterator[None]:
-    """Report a failure to write `path`, such as a full disk, in one line."""
-    try:
-        yield
-    except OSError as error:
-        raise RunError(f"Could not write {path}: {error.strerror}.") from None
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from playlearn.adapters.arena import Arena
 from playlearn.adapters.batch import NotRepeatableError
 from playlearn.adapters.contract import Source
-from playlearn.core.errors import PlaylearnError, UserError
+from playlearn.core.errors import PlaylearnError, UserError, WriteError
 from playlearn.core.game import State
 from playlearn.runs.checkpoint import Checkpoint
 from playlearn.runs.evaluation import Cutoff, Work, evaluate
@@ -64,6 +64,7 @@ class Trainer:
         self._tally = Tally()
         self._activity = "training"
         self._notes: list[Note] = []
+        self._result: Run | None = None
 
     def start(self) -> None:
         """Begin a new episode in every copy."""
@@ -100,8 +101,9 @@ class Trainer:
                 glimpsed = now
                 yield Glimpse(self._games.screen())
             if result:
-                write_result(result)
                 yield from self._film(result)
+                # Last, because it says that there is nothing left to resume.
+                write_result(result)
                 yield result
             elif now - history[-1][0] >= _REPORT_SECONDS:
                 history.append((now, self._tally.env_steps, self._progress))
@@ -122,6 +124,12 @@ class Trainer:
         has_rival = judge.best or self._config.target is not None
         if has_rival and judge.weighed_at < tally.env_steps:
             yield from self._select()
+        if not (self._result and self._result.env_steps == tally.env_steps):
+            self._result = yield from self._wrap_up()
+        yield self._result
+
+    def _wrap_up(self) -> Work[Run]:
+        judge, tally = self._judge, self._tally
         scores = judge.best_scores
         # Games that cleared the target by far were not picked for their luck, so they can stand.
         if not (scores and judge.satisfied and judge.is_beyond_doubt(scores)):
@@ -134,18 +142,20 @@ class Trainer:
             if not judge.best:
                 self._weigh(policy, scores, cutoff)
         run = Run(self._folder.path, scores, tally.env_steps, self._seconds, judge.satisfied)
-        if self._config.report and not self._folder.skills.exists():
+        if self._config.report:
             self._activity = "baselines and skill levels"
             yield from grade(run, judge, self._snapshots, self._source, self._trials)
-        self._snapshots.discard()
+        self._snapshots.forget()
         self._lap("evaluating")
-        yield run
+        return run
 
     def _film(self, run: Run) -> Iterator[Note]:
         assert self._judge.best
         try:
             if self._config.report and self._source.has_screen:
                 film(self._folder, self._source, self._judge.best, _FILMING_SHARE * run.seconds)
+        except WriteError:
+            raise  # With room on the disk, resuming makes the clip.
         except PlaylearnError as error:
             yield Note(f"The report has no clip. {error}")
 
@@ -275,8 +285,10 @@ class Trainer:
             "snapshots": self._snapshots.state_dict(),
             "tally": asdict(self._tally),
             "seconds": self._seconds,
+            "result": self._result and self._result.to_state(),
         }
         self._checkpoint.save(self._pupil, state, self._judge.best)
+        self._snapshots.remove_forgotten()
         self._lap("saving")
         save_json(self._folder.times, self._tally.spent)
 
@@ -287,6 +299,8 @@ class Trainer:
         self._snapshots.load_state_dict(state["snapshots"])
         self._tally = Tally(**state["tally"])
         self._started -= state["seconds"]
+        if result := state.get("result"):
+            self._result = Run.from_state(self._folder.path, result)
         self._notes.append(Note(f"Resuming at {self._tally.env_steps:,} steps."))
         try:
             if self._games:

@@ -16,12 +16,13 @@ from playlearn.adapters.registry import GameArgument
 from playlearn.adapters.scout import Scouting
 from playlearn.core.errors import Interrupted, RunError, UserError, command
 from playlearn.core.game import State
+from playlearn.nets.devices import at_hand
 from playlearn.nets.runtime import computing
 from playlearn.runs.arenas import require_screen, training_games, trial_games
 from playlearn.runs.checkpoint import Checkpoint
 from playlearn.runs.config import Config
 from playlearn.runs.events import require_tensorboard
-from playlearn.runs.folder import RunFolder, next_free_folder
+from playlearn.runs.folder import RunFolder, new_folder
 from playlearn.runs.offline import inherited_wishes, load_teacher, pupil_of
 from playlearn.runs.planning import find_trained_game, plan, require_same_rules, sight_of
 from playlearn.runs.pupil import Pupil
@@ -61,9 +62,7 @@ def start_run(
     else:
         yield Note(f"The agent sees {sight.describe()}.")
     pupil = pupil_of(teacher, config) if teacher else Pupil(config, sight)
-    folder = RunFolder(out) if out else next_free_folder(source.title)
-    with folder.locked():
-        folder.require_free()
+    with new_folder(out, source.title) as folder:
         folder.write_config(config)
         budget = f"{config.steps:,} steps" if config.steps else f"{config.seconds:g} s"
         yield Note(f"Training {config.algo.upper()} for {budget} in {folder.path}.")
@@ -79,6 +78,9 @@ def resume_run(path: Path, game: GameArgument | None, started: float) -> Records
         return
     with folder.locked():
         source = find_trained_game(config.game, game)
+        if config.device == "cuda" and at_hand(config.device) == "cpu":
+            yield Note("This run began on a GPU. There is none here, so it continues on the CPU.")
+        folder.remove_partial_files()
         checkpoint = Checkpoint(folder)
         pupil, saved = checkpoint.load(config) or (_new_pupil(source, config), None)
         yield from _train(checkpoint, source, pupil, saved, started)

@@ -14,7 +14,6 @@ from playlearn.runs.history import History
 from playlearn.runs.policy import Policy
 from playlearn.runs.records import CrashLog, Run, read_result
 from playlearn.runs.scores import Scores
-from playlearn.runs.sweeps.folder import failure_file
 
 
 def lead(scores: Scores, other: Scores) -> float:
@@ -34,7 +33,7 @@ def lead(scores: Scores, other: Scores) -> float:
 class Dossier:
     def __init__(self, path: Path) -> None:
         self.path, self.folder = path, RunFolder(path)
-        failure = failure_file(self.folder)
+        failure = self.folder.failure
         self.failure = failure.read_text("utf-8", "replace").strip() if failure.is_file() else None
         # A trial can fail before it has a config.
         unplanned = self.failure is not None and not self.folder.config.exists()

@@ -8,6 +8,7 @@ import numpy as np
 
 from playlearn.core.controls import Controls
 from playlearn.core.game import Features, Spec, State
+from playlearn.core.settings import Size
 from playlearn.core.tables import COLUMNS, Aiming
 from playlearn.vision.kinds import KEY, SLOT_COUNT, UNKNOWN, USUAL_HEIGHT, USUAL_WIDTH, Kinds, fits
 from playlearn.vision.patches import Screen
@@ -62,6 +63,8 @@ class Sight:
     def spec(self, controls: Controls) -> Spec:
         """The network's input: a stack of frames, or a row of features or of slots and actions."""
         if self.aiming:
+            if {(len(course.action),) for course in self.aiming.courses} != {controls.shape}:
+                raise ValueError("the shots do not fit the controls")
             return Spec((self.offers, SHOT_FEATURES), "int8", Controls((self.offers,)))
         if features := self.features:
             categories = features.categories * self.tabular
@@ -123,6 +126,10 @@ class Sight:
             raise ValueError("the kinds do not fit the slots")
         features = msgspec.convert(state.get("features"), Features | None)
         aiming = msgspec.convert(state["aiming"], Aiming | None)
+        if aiming:
+            msgspec.convert(state["offers"], Size)
+            if not features or features.size % COLUMNS:
+                raise ValueError("there is no table to aim at")
         return cls(
             settings,
             shape,

@@ -22,6 +22,7 @@ class ServerSource(ShootingSource):
 
     title = "aibirds"
     decisions_per_second = 1.0
+    slow = True
     # A server runs one game.
     trial_copies = 1
 

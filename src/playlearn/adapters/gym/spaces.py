@@ -34,7 +34,8 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
     shape: tuple[int, ...]
     starts: tuple[int, ...] = ()
     sizes: tuple[int, ...] = ()
-    brightest: float = 0.0
+    # Not 0.0: msgspec tells a default by identity, which a pickled float loses.
+    brightest: float | None = None
     rows: int = 0
     is_bytes: bool = False
 

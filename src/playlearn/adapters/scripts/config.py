@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from playlearn.adapters.scripts.keys import Action, StartStep, parse_action, parse_start_step
-from playlearn.core.errors import UserError, unknown
+from playlearn.core.errors import UserError, abridged, unknown
 from playlearn.core.objects import Box
 
 # Each field's type, and an example for error messages.
@@ -26,6 +26,7 @@ _FIELDS: dict[str, tuple[type | tuple[type, ...], str]] = {
     "folder": (str, '".."'),
     "workdir": (str, '".."'),
 }
+_MOST_CHARACTERS, _LONGEST_COMPLAINT = 50_000, 1000
 _RANGES = {
     "frame_skip": (1, 1000),
     "step_limit": (1, 10**8),
@@ -56,15 +57,24 @@ class GameConfig:
 
 def read_config(path: Path) -> GameConfig:
     try:
-        return config_from(tomllib.loads(path.read_text(encoding="utf-8-sig")), path)
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(_MOST_CHARACTERS + 1)
+        if len(text) > _MOST_CHARACTERS:
+            raise UserError(f"it has over {_MOST_CHARACTERS:,} characters, so is no game.toml.")
+        return config_from(tomllib.loads(text), path)
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path} is not valid TOML: {error}.") from None
+        raise UserError(f"{path} is not valid TOML: {abridged(str(error))}.") from None
     except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+        # The fault may lie with a path that the file names.
+        where = abridged(str(error.filename or path), _LONGEST_COMPLAINT)
+        raise UserError(f"Cannot read {where}: {error.strerror}.") from None
     except UserError as error:
-        raise UserError(f"{path}: {error}") from None
+        raise UserError(f"{path}: {abridged(str(error), _LONGEST_COMPLAINT)}") from None
+    except (ValueError, RecursionError):
+        # Python's own limits, on digits and on depth.
+        raise UserError(f"{path} has a number too long, or brackets too deep, to read.") from None
 
 
 def config_from(fields: dict[str, Any], path: Path) -> GameConfig:
@@ -119,14 +129,21 @@ def _expression(name: str, text: str) -> str:
     text = " ".join(text.strip().splitlines())
     try:
         if text or name == "score":
-            ast.parse(text, mode="eval")
-    except SyntaxError as error:
-        raise UserError(f"`{name}` is not a Python expression: {text!r} ({error.msg}).") from None
+            # As a running game will: parsing alone accepts such things as `yield`.
+            compile(ast.unparse(ast.parse(text, mode="eval")), name, "eval")
+    except (SyntaxError, ValueError) as error:
+        cause = error.args[0]
+        raise UserError(f"`{name}` is not a Python expression: {text!r} ({cause}).") from None
+    except (RecursionError, MemoryError):
+        raise UserError(f"`{name}` is too long or too deeply nested for Python.") from None
     return text
 
 
 def _resolve(base: Path, text: str) -> Path:
-    return (base / text.strip().replace("\\", "/")).resolve()
+    try:
+        return (base / text.strip().replace("\\", "/")).resolve()
+    except (ValueError, RuntimeError) as error:
+        raise UserError(f"{text!r} is not a usable path ({error}).") from None
 
 
 def _find_script(base: Path, text: str) -> Path:

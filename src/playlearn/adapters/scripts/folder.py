@@ -5,13 +5,13 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from playlearn.core.errors import UserError
+from playlearn.core.errors import UserError, writing
 
 MAX_FILES = 5000
 MAX_MEGABYTES = 300
 _SKIPPED_NAMES = {"__pycache__", "node_modules", "site-packages"}
-# Files that mark a folder as a virtual environment or a training run.
-_SKIPPED_MARKERS = ("pyvenv.cfg", "conda-meta", "metrics.jsonl", "policy.safetensors")
+# Files that mark a folder as a virtual environment, a training run or a sweep.
+_SKIPPED_MARKERS = ("pyvenv.cfg", "conda-meta", "metrics.jsonl", "policy.safetensors", "sweep.toml")
 _FOLDER = (-1, -1)
 
 
@@ -21,11 +21,12 @@ class PrivateFolder:
     def __init__(self, original: Path) -> None:
         self.original = original
         folders, self.files = _list_game(original)
-        self.base = Path(tempfile.mkdtemp(prefix="playlearn-game-")).resolve()
-        self.root = self.base / "game" / original.name
-        self.home = self.base / "home"
-        for folder in (self.home, self.root, *(self.root / name for name in folders)):
-            folder.mkdir(parents=True, exist_ok=True)
+        with writing("a temporary copy of the game"):
+            self.base = Path(tempfile.mkdtemp(prefix="playlearn-game-")).resolve()
+            self.root = self.base / "game" / original.name
+            self.home = self.base / "home"
+            for folder in (self.home, self.root, *(self.root / name for name in folders)):
+                folder.mkdir(parents=True, exist_ok=True)
         for name in self.files:
             self._copy(self.root / name)
         self._pristine = _stamps(str(self.base))

@@ -86,17 +86,21 @@ def parse_action(text: str) -> Action:
     return Action(tuple(held), tuple(tapped))
 
 
+def _is_whole(word: str) -> bool:
+    return re.fullmatch(r"\d{1,5}", word) is not None
+
+
 def parse_start_step(text: str) -> StartStep:
     """Read "wait 30", "click 300 400" or a key."""
     match text.lower().replace(",", " ").split():
-        case ["wait", frames] if frames.isdecimal():
+        case ["wait", frames] if _is_whole(frames):
             return StartStep(wait_frames=int(frames))
-        case ["click", x, y] if x.isdecimal() and y.isdecimal():
+        case ["click", x, y] if _is_whole(x) and _is_whole(y):
             return StartStep(("mouse left",), (int(x), int(y)))
         case ["wait", *_] | ["click", _, *_]:
             raise UserError(
                 f'Cannot read the start step {text!r}. Write "wait FRAMES", "click X Y" or a '
-                "key, with whole numbers."
+                "key, with whole numbers below 100,000."
             )
     action = parse_action(text)
     return StartStep(action.held + action.tapped)

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import webencodings
 from lxml import etree
 
-from playlearn.core.errors import UserError
+from playlearn.core.errors import UserError, abridged
 from playlearn.games.slingshot.kinds import MATERIALS, Category, Form, Kind, platform
 from playlearn.games.slingshot.rules import ORIGINAL, PHYQ, Rules
 from playlearn.games.slingshot.scene import GROUND_Y, MAX_OBJECTS, Piece, Scene
@@ -95,7 +95,9 @@ class _LevelFile:
             if element.tag not in (*_PIECES, *_OTHER_ELEMENTS):
                 what = " ".join(filter(None, ("a", element.get("type"), "object")))
                 error = UnplayableLevelError if element.tag == "Novelty" else UserError
-                raise error(f"{self._where(element)} needs {what}, which this game lacks.")
+                raise error(
+                    f"{self._where(element)} needs {abridged(what)}, which this game lacks."
+                )
         count = len(self.all("Bird", *_PIECES))
         if count >= MAX_OBJECTS:
             raise UserError(
@@ -159,7 +161,7 @@ class _LevelFile:
         return text
 
     def _where(self, element: etree._Element) -> str:
-        return f"{self._path}, line {element.sourceline}: <{element.tag!s}>"
+        return f"{self._path}, line {element.sourceline}: <{abridged(str(element.tag))}>"
 
     def _parse(self) -> etree._Element:
         path = self._path
@@ -183,9 +185,8 @@ class _LevelFile:
         for fault in parser.error_log.filter_from_errors():
             if fault.type not in open_tags:
                 line = "".join(text.strip().split("\n")[fault.line - 1 : fault.line]).strip()
-                raise UserError(
-                    f"{path}, line {fault.line}: {fault.message.strip()}, near {line[:80]!r}."
-                )
+                cause = abridged(fault.message.strip())
+                raise UserError(f"{path}, line {fault.line}: {cause}, near {line[:80]!r}.")
         if "</Level" not in text:
             raise UserError(f"{path} is cut short: <Level> is never closed.")
         return root

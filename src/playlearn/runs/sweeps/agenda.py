@@ -6,13 +6,7 @@ from dataclasses import dataclass
 from playlearn.runs.folder import RunFolder
 from playlearn.runs.records import Note, read_result
 from playlearn.runs.sweeps.definition import to_literals
-from playlearn.runs.sweeps.folder import (
-    SweepFolder,
-    Trial,
-    failure_file,
-    receive_run,
-    write_failure,
-)
+from playlearn.runs.sweeps.folder import SweepFolder, Trial, receive_run, write_failure
 from playlearn.runs.sweeps.messages import Failure, Job, Lost, Update
 from playlearn.runs.sweeps.results import Outcome
 from playlearn.runs.sweeps.search import Curve, Grid, Search
@@ -64,7 +58,7 @@ class Agenda:
 
     def take(self) -> tuple[Task, Job]:
         task = self._queue.popleft()
-        failure_file(task.folder).unlink(missing_ok=True)
+        task.folder.failure.unlink(missing_ok=True)
         watched = self._chooser.prunes and task.seed == self._seeds[0]
         return task, self._space.job(task.trial.values, task.seed, task.folder.path, watched)
 
@@ -84,7 +78,7 @@ class Agenda:
         if update.failure:
             self.failures.append(update.failure)
             write_failure(task.folder, update.failure.text)
-            self.notes.append(Note(f"{task}: failed. See {failure_file(task.folder)}"))
+            self.notes.append(Note(f"{task}: failed. See {task.folder.failure}"))
         elif task.folder.result.exists():
             self.notes.append(Note(f"{task}: {read_result(task.folder).scores}"))
         self._settle(task.trial)

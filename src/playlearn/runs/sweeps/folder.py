@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 import tomli_w
 
-from playlearn.core.errors import UserError
+from playlearn.core.errors import UserError, writing
 from playlearn.runs.folder import RunFolder
 from playlearn.runs.records import Run, read_result
 from playlearn.runs.storage import (
@@ -19,13 +19,11 @@ from playlearn.runs.storage import (
     load_json,
     save_json,
     write_atomically,
-    writing,
 )
 from playlearn.runs.sweeps.definition import Definition, Literals, Values, from_literals
 from playlearn.runs.sweeps.messages import Files
 from playlearn.runs.sweeps.parcel import write_files
 
-_FAILURE = "failure.txt"
 _NAME_CHARACTERS = 60
 
 
@@ -94,12 +92,8 @@ class SweepFolder:
         return [read_result(folder) for folder in folders if folder.result.exists()]
 
 
-def failure_file(run: RunFolder) -> Path:
-    return run.path / _FAILURE
-
-
 def write_failure(run: RunFolder, text: str) -> None:
-    write_files(run.path, {_FAILURE: f"{text.rstrip()}\n".encode(errors="replace")})
+    write_files(run.path, {run.failure.name: f"{text.rstrip()}\n".encode(errors="replace")})
 
 
 def receive_run(run: RunFolder, files: Files) -> None:

@@ -13,7 +13,7 @@ from playlearn.adapters.contract import Source
 from playlearn.adapters.gym.source import GymSource
 from playlearn.adapters.scripts.folder import PrivateFolder
 from playlearn.adapters.scripts.source import ScriptSource
-from playlearn.runs.storage import writing
+from playlearn.core.errors import writing
 from playlearn.runs.sweeps.messages import Files
 
 _GAME, _MODULES = "game", "modules"

@@ -10,7 +10,6 @@ from pathlib import Path
 import cloudpickle
 
 from playlearn.adapters.contract import Source
-from playlearn.adapters.gym.source import GymSource
 from playlearn.adapters.registry import GameArgument, find_game
 from playlearn.agents.registry import AGENTS
 from playlearn.core.errors import UserError
@@ -49,9 +48,6 @@ class Space:
         return Job(self._packed(self._source(values)), recipe, settings, folder, watched)
 
     def _packed(self, source: Source) -> bytes:
-        if isinstance(source, GymSource):
-            # A fresh one reads its spaces where it runs. Pickled, they are recorded differently.
-            source = source.configured(source.options)
         try:
             return bytes(cloudpickle.dumps((source, self._game if callable(self._game) else None)))
         except (pickle.PicklingError, TypeError, AttributeError, RuntimeError) as error:

@@ -12,7 +12,7 @@ from playlearn.adapters.gym.source import FUNCTION
 from playlearn.adapters.registry import GameArgument, find_game
 from playlearn.core.errors import Interrupted, RunError, UserError, command
 from playlearn.core.wishes import Changes, Wishes, gather_wishes
-from playlearn.runs.folder import RunFolder, next_free_folder
+from playlearn.runs.folder import RunFolder, free_folders
 from playlearn.runs.planning import core_count
 from playlearn.runs.recipes import load_recipe
 from playlearn.runs.records import Note
@@ -61,7 +61,7 @@ def start_sweep(
         changes=to_literals(by_dotted_name(Wishes(changes.settings, options))),
     )
     space = Space(definition, game)
-    yield from _sweep(SweepFolder(out or next_free_folder(f"{source.title}-sweep").path), space)
+    yield from _sweep(SweepFolder(out or next(free_folders(f"{source.title}-sweep")).path), space)
 
 
 def continue_sweep(path: Path) -> SweepRecords:

@@ -5,7 +5,6 @@ from pathlib import Path
 from playlearn.core.errors import UserError, command
 from playlearn.runs.folder import RunFolder
 from playlearn.runs.storage import PARTIAL, write_atomically
-from playlearn.runs.sweeps.folder import failure_file
 from playlearn.show.diagnosis import examine
 from playlearn.show.dossier import Dossier
 from playlearn.show.report.comparison import comparison_page
@@ -51,7 +50,7 @@ def closing_report(path: Path) -> list[str]:
 
 def _is_run(path: Path) -> bool:
     folder = RunFolder(path)
-    return folder.config.is_file() or failure_file(folder).is_file()
+    return folder.config.is_file() or folder.failure.is_file()
 
 
 def _runs_in(path: Path, depth: int) -> list[Path]:
