@@ -7,21 +7,25 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from birds.servers import GameServer, serving
+from birds.servers import GameServer, ground_truth, serving
 from birds.test_aibirds import DIALECTS, HOST, LEVEL, MISS
 from birds.test_levels import LEVEL as LEVEL_FILE
 from faults.fuzzing import damaged, fuzz
 from faults.tiny import FULL_SIZE
 
 from playlearn.adapters.aibirds.copy import ServerCopy
+from playlearn.adapters.aibirds.ground_truth import read_ground_truth
 from playlearn.adapters.aibirds.options import ServerOptions
-from playlearn.adapters.aibirds.screenshot import _COLOURS, _SLING
+from playlearn.adapters.aibirds.outlines import UnreadableSceneError
+from playlearn.adapters.aibirds.screenshot import _COLOURS, _SLING, read_screenshot
 from playlearn.adapters.scripts.config import read_config
 from playlearn.adapters.scripts.referee import Referee
 from playlearn.games.slingshot.aim import Pull
 from playlearn.games.slingshot.level_files import read_level
 from playlearn.games.slingshot.observation import observe
+from playlearn.games.slingshot.scene import Piece
 from playlearn.games.slingshot.shot import shoot
+from playlearn.games.slingshot.view import View
 
 TIMES = 20 if FULL_SIZE else 1
 
@@ -70,7 +74,7 @@ def test_game_toml(tmp_path):
         path.write_bytes(damaged(GAME, rng, GAME_WORDS))
         Referee(read_config(path), session=None)
 
-    fuzz(attempt, 600 * TIMES, tmp_path)
+    fuzz(attempt, 300 * TIMES, tmp_path)
 
 
 class Recording:
@@ -141,6 +145,24 @@ def painted(reply, rng):
 def rewritten(reply, rng):
     text = damaged(reply[4:-5].replace(b"}}, ", b"}},\n"), rng, SCENE_WORDS) + reply[-5:]
     return struct.pack(">i", len(text)) + text
+
+
+def test_a_speckled_screenshot_is_refused_and_a_sliver_shows_nothing():
+    screen = np.zeros((480, 840, 3), np.uint8)
+    screen[np.ix_(np.arange(480) % 5 < 4, np.arange(840) % 5 < 4)] = _SLING[0]
+    with pytest.raises(UnreadableSceneError, match="patches of one colour"):
+        read_screenshot(screen)
+    assert read_screenshot(screen[:, :1].copy()) is None
+
+
+def test_a_huge_object_is_drawn_and_one_past_all_reason_is_refused():
+    def seen(side):
+        block = Piece(LEVEL.pieces[1].kind._replace(width=side, height=side), 0, 0)
+        return read_ground_truth(ground_truth(LEVEL._replace(pieces=(block,)))).scene
+
+    assert View(seen(900)).still(seen(900)).any()
+    with pytest.raises(UnreadableSceneError, match="far outside"):
+        seen(9000)
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)

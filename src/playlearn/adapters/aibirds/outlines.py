@@ -22,6 +22,8 @@ _PLANK_ASPECT = 2.6
 _WEDGE_CORNER = math.radians(77)
 _MOST_CORNERS = 24
 _THINNEST = 0.02
+# In units. A level is about 35 wide.
+_FURTHEST = 1000
 _BIRD_KINDS = {kind.category: kind for kind in PHYQ.birds.values()}
 
 
@@ -53,6 +55,9 @@ def assemble(outlines: list[Outline], camera: Camera) -> Sight:
         raise UnreadableSceneError(
             f"showed {len(outlines)} objects, past the limit of {MAX_OBJECTS - 1},"
         )
+    pixels = [camera.pivot, *(pixel for outline in outlines for pixel in outline.pixels)]
+    if max(math.hypot(*camera.world(pixel)) for pixel in pixels) > _FURTHEST:
+        raise UnreadableSceneError("showed something far outside any level")
     # The loaded bird is nearest the pivot, and the queue leads away from it.
     birds = sorted(
         (math.dist(middle(outline.pixels), camera.pivot), outline.category)

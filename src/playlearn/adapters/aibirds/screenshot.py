@@ -11,6 +11,7 @@ from playlearn.adapters.aibirds.camera import CLASSIC_PIVOT, Camera
 from playlearn.adapters.aibirds.outlines import (
     Outline,
     Sight,
+    UnreadableSceneError,
     assemble,
     convex_hull,
     middle,
@@ -49,10 +50,15 @@ _HILL_CELL = 0.15
 # The buttons and the score, as shares of the screen.
 _OVERLAYS = (0, 0, 0.3, 0.2), (0.75, 0, 0.25, 0.15)
 _DARKEST_SKY = 150
+# Of one thing's colours. Each patch is a mask as large as the screen, at a bit a pixel.
+_MOST_PATCHES, _MOST_MASK_BITS = 640, 2**30
 
 
 def read_screenshot(screen: NDArray[np.uint8], scale: float = 0.0) -> Sight | None:
     """None if no sling is in view."""
+    # pygame's search for patches crashes on a picture one pixel wide.
+    if min(screen.shape[:2]) < _LEAST_PIXELS:
+        return None
     picture = pygame.image.frombuffer(bytearray(screen), (screen.shape[1], screen.shape[0]), "RGB")
     for overlay in _OVERLAYS:
         picture.fill("white", np.multiply(overlay, picture.get_size() * 2).tolist())
@@ -66,7 +72,7 @@ def read_screenshot(screen: NDArray[np.uint8], scale: float = 0.0) -> Sight | No
     for category, colours in _COLOURS.items():
         area = _LEAST_AREAS.get(category, _LEAST_AREA)
         least = max(_LEAST_PIXELS, round(area * camera.scale**2))
-        patches = _mask(above_ground, colours).connected_components(least)
+        patches = _patches(above_ground, colours, least)
         for patch in _whole_pigs(patches) if category is Category.PIG else patches:
             # Where two colours blend, a line of a third appears.
             if not patch.overlap(patch, (1, 0)) or not patch.overlap(patch, (0, 1)):
@@ -81,11 +87,14 @@ def read_screenshot(screen: NDArray[np.uint8], scale: float = 0.0) -> Sight | No
     return assemble(outlines, camera)
 
 
-def _mask(picture: pygame.Surface, colours: list[Colour]) -> pygame.Mask:
+def _patches(picture: pygame.Surface, colours: list[Colour], least: int) -> list[pygame.Mask]:
     mask = pygame.Mask(picture.get_size())
     for colour in colours:
         mask.draw(pygame.mask.from_threshold(picture, colour, _TOLERANCE), (0, 0))
-    return mask
+    count = sum(box.width * box.height >= least for box in mask.get_bounding_rects())
+    if count > min(_MOST_PATCHES, _MOST_MASK_BITS // (picture.width * picture.height)):
+        raise UnreadableSceneError(f"sent a picture with {count:,} patches of one colour")
+    return mask.connected_components(least)
 
 
 def _whole_pigs(patches: list[pygame.Mask]) -> list[pygame.Mask]:
@@ -109,7 +118,7 @@ def _find_ground(screen: NDArray[np.uint8]) -> int:
 
 
 def _find_sling(picture: pygame.Surface) -> pygame.Rect | None:
-    patches = _mask(picture, _SLING).connected_components(_LEAST_PIXELS)
+    patches = _patches(picture, _SLING, _LEAST_PIXELS)
     boxes = [patch.get_bounding_rects()[0] for patch in patches]
     on_the_left = [box for box in boxes if box.right < picture.width / 2]
     upright = [box for box in on_the_left if box.height > _SLING_ASPECT * box.width]

@@ -93,11 +93,9 @@ class _LevelFile:
         self._root = self._parse()
         for element in self.all("*"):
             if element.tag not in (*_PIECES, *_OTHER_ELEMENTS):
-                what = " ".join(filter(None, ("a", element.get("type"), "object")))
+                what = abridged(" ".join(filter(None, ("a", element.get("type"), "object"))))
                 error = UnplayableLevelError if element.tag == "Novelty" else UserError
-                raise error(
-                    f"{self._where(element)} needs {abridged(what)}, which this game lacks."
-                )
+                raise error(f"{self._where(element)} needs {what}, which this game lacks.")
         count = len(self.all("Bird", *_PIECES))
         if count >= MAX_OBJECTS:
             raise UserError(

@@ -28,6 +28,7 @@ _WAITING_BIRD_SIZE = 0.48
 _BURST_SECONDS = 0.6
 _DRAW_FRAMES, _PAUSE_FRAMES = 8, 15
 _SMOOTHING = 2
+_LARGEST_SPRITE = 5.0
 
 
 class View:
@@ -86,6 +87,11 @@ class View:
             yield pixels_of(self.paint(later, Pull(0, 0)))
 
     def _piece(self, surface: pygame.Surface, piece: Piece) -> None:
+        if max(piece.kind.width, piece.kind.height) > _LARGEST_SPRITE:
+            # A server can show anything, and a sprite's memory grows with its area.
+            outline = [self.pixel(*point) for point in piece.outline()]
+            pygame.draw.polygon(surface, COLOURS[piece.kind.category][0], outline)
+            return
         picture = sprite(piece.kind, self.scale, piece.damage > piece.kind.life / 4)
         quarters = piece.angle / (math.pi / 2)
         # Filtering blurs, so it is kept for what is really aslant.
