@@ -10,6 +10,7 @@ from test_training import metrics
 
 import playlearn
 from playlearn.agents.registry import AGENTS
+from playlearn.core.settings import change
 from playlearn.runs.folder import RunFolder
 
 KEPT = Path(__file__).parent.parent / "format-1"
@@ -37,3 +38,11 @@ def test_an_unfinished_run_is_opened_and_resumed(run, tmp_path):
     steps = [line["env_steps"] for line in metrics(finished) if line["kind"] == "training"]
     assert steps == sorted(set(steps))
     assert_whole(folder.path)
+
+
+def test_a_gpus_run_says_that_it_resumes_without_one(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    folder = RunFolder(shutil.copytree(KEPT / "reinforce", tmp_path / "run"))
+    folder.write_config(change(folder.read_config(), {"device": "cuda", "report": False}))
+    playlearn.resume(folder.path)
+    assert "continues on the CPU" in capsys.readouterr().err

@@ -91,7 +91,7 @@ def _part(part: Part) -> str:
     if part.sizes:
         options = ", then ".join(map(_span, part.starts, part.sizes))
         return f"{name}, one-hot over {options}"
-    if part.picture:
+    if part.picture and part.brightest:
         scaled = "" if part.is_bytes else f", times {255 / part.brightest:g} and rounded"
         return f"{name} as channels, rows and columns {list(part.picture)}{scaled}"
     return f"{name}, flattened row by row" if len(part.shape) > 1 else name
