@@ -100,8 +100,8 @@ def large_level(scratch: Path) -> Rows:
         '<Level><Birds><Bird type="BirdRed"/></Birds><Slingshot x="-12" y="-2.5"/><GameObjects>'
         f'<Pig type="BasicSmall" x="-2" y="-3.25"/>{blocks}</GameObjects></Level>'
     )
-    changes = {"game.levels": str(level)}
-    yield "A random shot at a 200-block level", env_step("slingshot", 100, set=changes)
+    env, pull = playlearn.make("slingshot", set={"game.levels": str(level)}), np.float32([1, 0, -1])
+    yield "A shot into a wall of 200 blocks", each(lambda: (env.reset(), env.step(pull)), 10)
 
 
 def long_runs(scratch: Path) -> Rows:

@@ -20,6 +20,7 @@ _HARD = "hard"
 _FIRST_STEPS, _GROWTH = 1000, 1.3
 # The training score lags the policy's, but seldom by more snapshots than this.
 _LAG = 6
+_MOST_EVALUATED = 6
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Snapshots:
         # The step of each, and the training score then.
         self._taken: list[tuple[int, float | None]] = []
         self._unsaved: dict[int, Policy] = {}
+        self._evaluated: dict[int, tuple[Policy, Scores]] = {}
 
     def is_due(self, env_steps: int) -> bool:
         return env_steps >= (_GROWTH * self._taken[-1][0] if self._taken else _FIRST_STEPS)
@@ -62,6 +64,11 @@ class Snapshots:
     def take(self, env_steps: int, policy: Policy, training_score: float | None) -> None:
         self._taken.append((env_steps, training_score))
         self._unsaved[env_steps] = policy
+
+    def note_evaluation(self, env_steps: int, policy: Policy, scores: Scores) -> None:
+        """These come measured for free, which matters in a run of a second or two."""
+        if len(self._evaluated) < _MOST_EVALUATED:
+            self._evaluated[env_steps] = policy, scores
 
     def save(self) -> None:
         while self._unsaved:
@@ -81,17 +88,21 @@ class Snapshots:
         """Bisect for each goal until `deadline`, and write the nearest that were measured."""
         taken = [each for each in self._taken if each[0] < hard.env_steps]
         goals = {name: floor + share * (hard.scores.mean - floor) for name, share in _GOALS.items()}
-        measured: dict[int, Skill] = {}
+        measured = {
+            env_steps: Skill(env_steps, scores)
+            for env_steps, (_, scores) in self._evaluated.items()
+            if scores.mean < goals["medium"]
+        }
         ranges = {goal: _likely_range(taken, goal) for goal in goals.values()}
         while any(ranges.values()) and (not measured or time.monotonic() < deadline):
             for goal, left in ranges.items():
-                if not left:
+                if not left or (measured and time.monotonic() > deadline):
                     continue
                 middle = left[len(left) // 2]
-                if middle not in measured:
-                    scores = yield from measure(self._policy(taken[middle][0]))
-                    measured[middle] = Skill(taken[middle][0], scores)
-                too_good = measured[middle].scores.mean > goal
+                if (env_steps := taken[middle][0]) not in measured:
+                    scores = yield from measure(self._policy(env_steps))
+                    measured[env_steps] = Skill(env_steps, scores)
+                too_good = measured[env_steps].scores.mean > goal
                 ranges[goal] = (
                     range(left.start, middle) if too_good else range(middle + 1, left.stop)
                 )
@@ -117,6 +128,8 @@ class Snapshots:
             path.unlink()
 
     def _policy(self, env_steps: int) -> Policy:
+        if env_steps in self._evaluated:
+            return self._evaluated[env_steps][0]
         return self._unsaved.get(env_steps) or Policy.load(self._path(env_steps))
 
     def _path(self, env_steps: int | str) -> Path:

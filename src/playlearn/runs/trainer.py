@@ -220,6 +220,7 @@ class Trainer:
         """Returns whether the evaluation counted."""
         if (kept := self._judge.weigh(policy, scores, self._moment, cutoff)) is not None:
             self._log({"kind": "evaluation", "kept": kept} | scores.to_json())
+            self._snapshots.note_evaluation(self._tally.env_steps, policy, scores)
         return kept is not None
 
     def _lap(self, activity: str) -> None:

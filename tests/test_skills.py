@@ -1,0 +1,40 @@
+import json
+
+import pytest
+
+import playlearn
+from playlearn.runs import grading
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        # With time to spare, the search does not depend on the clock.
+        patch.setattr(grading, "_SKILLS", 1000)
+        out = tmp_path_factory.mktemp("skills")
+        return playlearn.train("platformer", steps=1_200_000, out=out, tensorboard=True)
+
+
+def test_levels_rise_on_games_that_did_not_choose_them(run):
+    easy, medium, hard = (
+        playlearn.evaluate(run, skill=skill, episodes=30).mean
+        for skill in ("easy", " Medium", "hard")
+    )
+    assert easy < medium < hard
+    assert not list((run.path / "checkpoint").glob("snapshot*"))
+
+
+def test_a_level_that_does_not_exist_is_named(run):
+    with pytest.raises(playlearn.UserError, match="Did you mean 'easy'"):
+        playlearn.load(run, skill="eazy")
+    with pytest.raises(playlearn.UserError, match="one policy"):
+        playlearn.load(run.path / "latest.safetensors", skill="easy")
+
+
+def test_tensorboard_reads_the_same_scores_as_the_log(run):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    events = EventAccumulator(str(run.path / "tensorboard")).Reload().Scalars("training/score")
+    lines = map(json.loads, (run.path / "metrics.jsonl").read_text().splitlines())
+    logged = {line["env_steps"]: line["score"] for line in lines if "score" in line}
+    assert {event.step: event.value for event in events} == pytest.approx(logged)
