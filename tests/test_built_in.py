@@ -83,6 +83,17 @@ def test_the_platformer_is_survived_within_a_step_budget(command):
     assert hard["win_rate"] < 0.5
 
 
+def test_a_player_takes_the_features_of_the_other_difficulty(tmp_path):
+    hard = {"game.difficulty": "hard"}
+    row, _ = playlearn.make("platformer", set=hard).reset(seed=0)
+    player = playlearn.load("platformer")
+    assert player.act(row) == player.act(row[:18])
+    with pytest.raises(playlearn.UserError, match="18 numbers"):
+        player.act(row[:28])
+    player = playlearn.load(playlearn.train("platformer", steps=100, out=tmp_path, set=hard))
+    assert player.act(row[:18]) == player.act(row * (np.arange(45) < 18))
+
+
 def test_the_options_of_training_are_those_of_evaluation(tmp_path):
     run = playlearn.train("platformer", steps=100, out=tmp_path, set={"game.step_limit": 7})
     assert playlearn.evaluate(run, episodes=2).lengths == [7, 7]

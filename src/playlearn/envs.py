@@ -4,7 +4,7 @@ from typing import Any
 
 import gymnasium
 
-from playlearn.games import NAMES
+from playlearn.games import ARCADES
 
 
 def create(
@@ -15,7 +15,7 @@ def create(
     return make(game, obs=obs, set={"game": options}, render_mode=render_mode)
 
 
-for _name in NAMES:
+for _name in ARCADES:
     gymnasium.register(
         f"playlearn/{_name.title()}-v0", "playlearn.envs:create", kwargs={"game": _name}
     )

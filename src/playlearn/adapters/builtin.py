@@ -24,7 +24,6 @@ from playlearn.vision.sight import Sight
 class ArcadeSource(Source):
     game_name: str
     kind: type[Arcade]
-    seen_as: Literal["auto", "features"]
     changes: dict[str, Any] = field(default_factory=dict)
 
     compiled = has_objects = True
@@ -67,7 +66,7 @@ class ArcadeSource(Source):
 
     @property
     def usual_obs(self) -> Literal["auto", "features"]:
-        return self.seen_as
+        return self.kind.usual_obs
 
     @property
     def winnable(self) -> bool:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import gymnasium
@@ -15,8 +16,7 @@ from playlearn.adapters.gym.source import find_gym, from_function
 from playlearn.adapters.scripts.source import load_source
 from playlearn.adapters.slingshot import SlingshotSource
 from playlearn.core.errors import UserError, unknown
-from playlearn.games.asteroids import Asteroids
-from playlearn.games.platformer import Platformer
+from playlearn.games import ARCADES
 
 GameArgument = str | os.PathLike[str] | Callable[[], Any]
 """A game's name or path, or a function that returns a Gymnasium environment."""
@@ -27,8 +27,7 @@ SCHEMES: dict[str, Callable[[str], Source]] = {
     "aibirds": find_server,
 }
 BUILT_IN: dict[str, Source] = {
-    "asteroids": ArcadeSource("asteroids", Asteroids, seen_as="auto"),
-    "platformer": ArcadeSource("platformer", Platformer, seen_as="features"),
+    **{name: ArcadeSource(name, resolve_name(kind)) for name, kind in ARCADES.items()},
     "slingshot": SlingshotSource(),
 }
 SHORT_NAMES = {"pong": "atari:Pong"}

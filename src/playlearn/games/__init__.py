@@ -1,3 +1,7 @@
 """The built-in games, with rules apart from drawing."""
 
-NAMES = ("asteroids", "platformer")
+ARCADES = {
+    "asteroids": "playlearn.games.asteroids:Asteroids",
+    "platformer": "playlearn.games.platformer:Platformer",
+}
+"""Named and not imported, so that registering them with Gymnasium does not load Numba."""

@@ -1,7 +1,7 @@
 """What a built-in arcade game provides: rules that step many copies in one compiled call."""
 
 from collections.abc import Callable, Collection
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +20,11 @@ class Arcade(Protocol):
     actions: ClassVar[tuple[str, ...]]
     idle_action: ClassVar[int]
     picture_shape: ClassVar[tuple[int, int, int]]
-    view_shape: ClassVar[tuple[int, int, int]]
     frames_per_second: ClassVar[int]
     won_by_surviving: ClassVar[bool]
+    usual_obs: ClassVar[Literal["auto", "features"]]
+    feature_counts: ClassVar[tuple[int, ...]]
+    """Each `feature_count` that the options can give. A longer row begins with the shorter ones."""
 
     state: Array
     """One record for each copy, its random generator included. A copy of it is a snapshot."""

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from playlearn.adapters.builtin import ArcadeSource
 from playlearn.adapters.gym.spaces import Observations, Spaces
+from playlearn.adapters.registry import BUILT_IN
 from playlearn.core.errors import UserError
 from playlearn.core.game import Array
 from playlearn.core.objects import COLUMNS, MAX_OBJECTS
@@ -16,11 +18,14 @@ from playlearn.vision.sight import Sight
 class Eye:
     """Checks one game's own observations and reduces them as the training workers did.
 
-    `space` describes them if the game is a Gymnasium environment.
+    `space` describes them if the game is a Gymnasium environment. Rows of features with one of
+    `sizes` come from its other options, and are cut or padded as in evaluation.
     """
 
-    def __init__(self, sight: Sight, space: Observations | None = None) -> None:
-        self._sight, self._view, self._space = sight, sight.view, space
+    def __init__(
+        self, sight: Sight, space: Observations | None = None, sizes: tuple[int, ...] = ()
+    ) -> None:
+        self._sight, self._view, self._space, self._sizes = sight, sight.view, space, sizes
         if self._view:
             self._seen = np.zeros((1, *self._view.shape), self._view.dtype)
 
@@ -33,7 +38,9 @@ class Eye:
                 if not np.isfinite(row).all():
                     raise ValueError("it has a value that is not finite")
                 if row.shape != (features.size,):
-                    raise ValueError(f"{features.size} numbers, not {list(row.shape)}")
+                    if row.ndim != 1 or len(row) not in self._sizes:
+                        raise ValueError(f"{features.size} numbers, not {list(row.shape)}")
+                    row = np.append(row, np.zeros(features.size))[: features.size]
                 return row[None].astype(features.dtype)
             given = np.asarray(observation)
             if space and space.is_screen and given.shape == space.parts[0].shape:
@@ -61,7 +68,9 @@ class Player:
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
         self._spaces = Spaces.from_rules(policy.config.game.rules)
-        self._eye = Eye(policy.sight, self._spaces.observations if self._spaces else None)
+        game = BUILT_IN.get(policy.config.game.name)
+        sizes = game.kind.feature_counts if isinstance(game, ArcadeSource) else ()
+        self._eye = Eye(policy.sight, self._spaces.observations if self._spaces else None, sizes)
         self._pilot = Pilot(policy, copies=1)
         self.reset()
 

@@ -26,9 +26,10 @@ class Asteroids:
     actions: ClassVar[tuple[str, ...]] = ("left", "stay", "right")
     idle_action: ClassVar[int] = rules.STAY
     picture_shape: ClassVar[tuple[int, int, int]] = PICTURE_SHAPE
-    view_shape: ClassVar[tuple[int, int, int]] = (rules.WINDOW_HEIGHT, rules.WINDOW_WIDTH, 3)
     frames_per_second: ClassVar[int] = rules.FRAMES_PER_SECOND
     won_by_surviving: ClassVar[bool] = False
+    usual_obs: ClassVar[Literal["auto", "features"]] = "auto"
+    feature_counts: ClassVar[tuple[int, ...]] = (observations.FEATURE_COUNT,)
 
     def __init__(self, options: AsteroidsOptions, copies: int) -> None:
         self.options = options

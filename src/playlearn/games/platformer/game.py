@@ -27,18 +27,20 @@ class Platformer:
     actions: ClassVar[tuple[str, ...]] = ("left", "right", "jump", "nothing")
     idle_action: ClassVar[int] = rules.NOTHING
     picture_shape: ClassVar[tuple[int, int, int]] = PICTURE_SHAPE
-    view_shape: ClassVar[tuple[int, int, int]] = (level.WINDOW_SIZE, level.WINDOW_SIZE, 3)
     frames_per_second: ClassVar[int] = 60
     won_by_surviving: ClassVar[bool] = True
+    usual_obs: ClassVar[Literal["auto", "features"]] = "features"
+    feature_counts: ClassVar[tuple[int, ...]] = (
+        observations.NORMAL_FEATURE_COUNT,
+        observations.HARD_FEATURE_COUNT,
+    )
 
     def __init__(self, options: PlatformerOptions, copies: int) -> None:
         self.options = options
         self.state: Array = np.zeros(copies, level.STATE)
         self.frames_per_step = 1
         self._hard = options.difficulty == "hard"
-        self.feature_count = (
-            observations.HARD_FEATURE_COUNT if self._hard else observations.NORMAL_FEATURE_COUNT
-        )
+        self.feature_count = self.feature_counts[self._hard]
         self._terrain = self._hard, float(options.spike_chance)
 
     def reset(self, copies: Copies, seeds: NDArray[np.uint64]) -> None:
