@@ -1,6 +1,7 @@
 """Gymnasium games: every kind of space, functions, workers, and environments that misbehave."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import tomllib
 
 import gymnasium
 import numpy as np
+import pygame
 import pytest
 from gym_games import ACTIONS, OBSERVATIONS, Match, play
 from gymnasium import spaces
@@ -301,6 +303,31 @@ def test_options_come_back_exactly_or_are_refused(tmp_path):
     assert given[-1] == options
     with pytest.raises(playlearn.UserError, match=r"cannot record game\.a"):
         playlearn.train(build, set={"game.a": print})
+
+
+def test_filming_keeps_off_the_desktop_and_leaves_it_as_it_was(tmp_path, monkeypatch):
+    drivers = set()
+
+    class Loud(gymnasium.Wrapper):
+        def render(self):
+            pygame.init()
+            drivers.add((pygame.display.get_driver(), pygame.mixer.get_driver()))
+            return super().render()
+
+        def close(self):
+            pass
+
+    def build():
+        return Loud(gymnasium.make("CartPole-v1", render_mode="rgb_array"))
+
+    pygame.quit()
+    monkeypatch.setenv("SDL_VIDEODRIVER", "offscreen")
+    monkeypatch.delenv("SDL_AUDIODRIVER", raising=False)
+    run = playlearn.train(build, steps=100, out=tmp_path / "run", set={"workers": 0})
+    playlearn.watch(run, game=build, video=tmp_path / "clip.gif", seconds=0.1)
+    assert drivers == {("dummy", "dummy")}
+    assert (pygame.display.get_init(), pygame.mixer.get_init()) == (False, None)
+    assert (os.environ["SDL_VIDEODRIVER"], os.environ.get("SDL_AUDIODRIVER")) == ("offscreen", None)
 
 
 def test_an_environment_seen_as_pixels_keeps_its_own_actions(tmp_path):

@@ -14,6 +14,7 @@ import gymnasium
 from playlearn.adapters.contract import Needs
 from playlearn.adapters.environment import GameEnv
 from playlearn.adapters.gym.source import GymSource
+from playlearn.adapters.offscreen import offscreen
 from playlearn.adapters.registry import GameArgument, find_game
 from playlearn.core.errors import UserError, unknown
 from playlearn.core.settings import change
@@ -98,12 +99,14 @@ def train(
     folder = None if out is None else Path(out).expanduser()
     records = start_run(source, folder, followed.settings, wishes, started, render)
     if not render:
-        return _reported(follow(records, quiet), quiet)
+        with offscreen():
+            return _reported(follow(records, quiet), quiet)
     advice = "Train without --render, then record play with `playlearn watch --video FILE.gif`."
     with contextlib.closing(Window(f"playlearn: {source.title}", advice)) as window:
         return _reported(follow(records, quiet, window), quiet)
 
 
+@offscreen()
 def resume(
     run: PathLike,
     *,
@@ -202,6 +205,7 @@ def load(run: PathLike, *, skill: str | None = None) -> Player:
     return Player(load_policy(Path(run).expanduser(), skill))
 
 
+@offscreen()
 def evaluate(
     run: PathLike,
     *,

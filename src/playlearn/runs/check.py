@@ -10,6 +10,7 @@ import numpy as np
 from playlearn.adapters.arena import Arena
 from playlearn.adapters.contract import Source
 from playlearn.adapters.crashes import Crash
+from playlearn.adapters.offscreen import offscreen
 from playlearn.adapters.scout import Scouting
 from playlearn.core.game import Array
 from playlearn.runs.arenas import needs_of, open_arena, trial_games
@@ -48,6 +49,7 @@ class Check:
         return min(self.idle.truncated, self.random.truncated) < 1
 
 
+@offscreen()
 def check_game(source: Source, wishes: Mapping[str, Any]) -> Check:
     config, sight, scouted = plan(source, wishes)
     scouting = scouted or scout_game(source, config)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from PIL import Image
 
 from playlearn.adapters.contract import Source
+from playlearn.adapters.offscreen import offscreen
 from playlearn.runs.arenas import shown_game
 from playlearn.runs.exhibits import write_still
 from playlearn.runs.folder import RunFolder
@@ -22,6 +23,7 @@ _LONGEST_SIDE = 480
 _SHARE_FOR_PLAY = 0.5
 
 
+@offscreen()
 def film(folder: RunFolder, source: Source, policy: Policy, seconds: float) -> None:
     """The clip is as long as about `seconds` of work allow."""
     source = source.filmed()

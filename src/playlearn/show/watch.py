@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from playlearn.adapters.crashes import Crash
+from playlearn.adapters.offscreen import offscreen
 from playlearn.adapters.registry import GameArgument
 from playlearn.core.errors import UserError
 from playlearn.nets.runtime import computing
@@ -41,7 +42,8 @@ def watch_run(
     own_window = source.isolated and not video
     rate = source.decisions_per_second
     lines: list[str] = []
-    with shown_game(source, policy.sight, own_window) as game, computing(1):
+    hidden = offscreen() if video else contextlib.nullcontext()
+    with hidden, shown_game(source, policy.sight, own_window) as game, computing(1):
 
         def pauses() -> Iterator[None]:
             if chosen:
