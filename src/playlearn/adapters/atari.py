@@ -1,7 +1,6 @@
 """Atari games under the rules of Gymnasium's `ALE/<Game>-v5`."""
 
 import functools
-import importlib.util
 import random
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from playlearn.adapters.contract import Copy, Needs, Outcome, Source
 from playlearn.adapters.presets import preset_for
-from playlearn.core.errors import UserError, unknown
+from playlearn.core.errors import require_extra, unknown
 
 if TYPE_CHECKING:
     from ale_py import ALEInterface
@@ -25,11 +24,7 @@ _STARTS = 8
 
 def atari_games() -> dict[str, str]:
     """ROM names by the game's name in Gymnasium, such as "MsPacman"."""
-    if importlib.util.find_spec("ale_py") is None:
-        raise UserError(
-            "Atari games need the extra [atari]. Install it with `pip install ale-py`, "
-            "or `pip install '.[atari]'` in playlearn's folder."
-        )
+    require_extra("atari", "Atari", "ale_py")
     import ale_py  # noqa: F401  (registers the games)
     import gymnasium
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import importlib.util
 import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -61,6 +62,15 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> UserError:
     else:
         hint = "Nothing has a name like it."
     return UserError(f"Unknown {what} {name!r}. {hint}")
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    if not all(map(importlib.util.find_spec, modules)):
+        packages = " ".join(modules).replace("_", "-")
+        raise UserError(
+            f"{purpose} needs the extra [{extra}]. Install it with `pip install {packages}`, "
+            f"or `pip install '.[{extra}]'` in playlearn's folder."
+        )
 
 
 def command(name: str, path: Path) -> str:

@@ -1,18 +1,14 @@
 """The log as TensorBoard's event files."""
 
-import importlib.util
 import time
 from pathlib import Path
 
-from playlearn.core.errors import UserError, writing
+from playlearn.core.errors import require_extra, writing
 from playlearn.core.game import State
 
 
 def require_tensorboard() -> None:
-    if importlib.util.find_spec("tensorboard") is None:
-        raise UserError(
-            "Event files need the extra [tensorboard]. Install it with `pip install tensorboard`."
-        )
+    require_extra("tensorboard", "--tensorboard", "tensorboard")
 
 
 class EventLog:

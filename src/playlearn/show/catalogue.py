@@ -42,11 +42,14 @@ def _rows(table: dict[str, str]) -> list[str]:
 
 
 def settings_and_defaults() -> str:
-    exceptions = defaultdict[str, str](str)
+    values, exceptions = flatten(msgspec.to_builtins(Settings())), defaultdict[str, str](str)
     for key, value in defaults().items():
-        condition, _, name = key.partition(".")
-        exceptions[name] += f"  ({condition}: {json.dumps(value)})"
+        if key in values:
+            values[key] = value
+        else:
+            condition, _, name = key.partition(".")
+            exceptions[name] += f"  ({condition}: {json.dumps(value)})"
     return "\n".join(
         f"{name:<28}{'(unset)' if value is None else json.dumps(value)}{exceptions[name]}"
-        for name, value in flatten(msgspec.to_builtins(Settings())).items()
+        for name, value in values.items()
     )

@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections.abc import Callable, Iterator
 
 from rich import progress as bars
 from rich.console import Console
@@ -28,15 +29,28 @@ def describe(progress: Progress) -> str:
     return f"{progress.share:4.0%}  {progress.env_steps:,} steps  score {score}  {doing}"
 
 
-def follow(records: Records, quiet: bool = False, window: Window | None = None) -> Run:
+@contextlib.contextmanager
+def terminal(quiet: bool) -> Iterator[tuple[Console, Callable[[float, str], None] | None]]:
+    """Standard error and, where a bar can be redrawn, a function that sets its share and text."""
     console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
-    live = console.is_interactive or console.is_jupyter
+    if not (console.is_interactive or console.is_jupyter):
+        yield console, None
+        return
     columns = bars.BarColumn(16), bars.TextColumn("{task.description}", markup=False)
-    # Refreshed from this loop, because a drawing thread would compete with the learner.
+    # Refreshed by the caller, because a drawing thread would compete with the learner.
     bar = bars.Progress(*columns, console=console, auto_refresh=False, transient=True)
     task = bar.add_task("starting", total=1)
+
+    def move(share: float, text: str) -> None:
+        bar.update(task, completed=share, description=text, refresh=True)
+
+    with bar:
+        yield console, move
+
+
+def follow(records: Records, quiet: bool = False, window: Window | None = None) -> Run:
     printed = time.monotonic()
-    with contextlib.closing(records), bar if live else contextlib.nullcontext():
+    with contextlib.closing(records), terminal(quiet) as (console, move_bar):
         for record in records:
             if isinstance(record, Run):
                 return record
@@ -45,8 +59,8 @@ def follow(records: Records, quiet: bool = False, window: Window | None = None) 
             elif isinstance(record, Glimpse):
                 assert window
                 window.show(record.screen)
-            elif live:
-                bar.update(task, completed=record.share, description=describe(record), refresh=True)
+            elif move_bar:
+                move_bar(record.share, describe(record))
             elif time.monotonic() - printed >= _PLAIN_LINE_SECONDS:
                 printed = time.monotonic()
                 console.print(describe(record))

@@ -6,7 +6,6 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from rich import progress as bars
 from rich.console import Console
 
 from playlearn.adapters.gym.source import FUNCTION
@@ -20,6 +19,7 @@ from playlearn.runs.sweeps.definition import Effort
 from playlearn.runs.sweeps.folder import SweepFolder, brief
 from playlearn.runs.sweeps.results import Outcome
 from playlearn.runs.sweeps.sweeping import Findings, SweepRecords, continue_sweep, start_sweep
+from playlearn.show.progress import terminal
 from playlearn.show.report import closing_report, write_report
 
 _MOST_ROWS = 30
@@ -108,12 +108,7 @@ def resume_sweep(folder: Path, quiet: bool) -> Sweep:
 
 
 def _follow(records: SweepRecords, quiet: bool) -> Sweep:
-    console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
-    live = console.is_interactive or console.is_jupyter
-    columns = bars.BarColumn(16), bars.TextColumn("{task.description}", markup=False)
-    bar = bars.Progress(*columns, console=console, auto_refresh=False, transient=True)
-    task = bar.add_task("starting", total=1)
-    with contextlib.closing(records), bar if live else contextlib.nullcontext():
+    with contextlib.closing(records), terminal(quiet) as (console, move_bar):
         for record in records:
             if isinstance(record, Findings):
                 sweep = Sweep(record.folder.path, record.definition.game, record.outcomes)
@@ -121,9 +116,9 @@ def _follow(records: SweepRecords, quiet: bool) -> Sweep:
                 return sweep
             if isinstance(record, Note):
                 console.print(record.text)
-            elif live:
+            elif move_bar:
                 text = f"{record.settled:,} of {record.total:,} runs, {record.running} under way"
-                bar.update(task, completed=record.share, description=text, refresh=True)
+                move_bar(record.share, text)
     raise AssertionError("a sweep's last record is its findings")
 
 

@@ -26,6 +26,7 @@ from playlearn.vision.geometry import (
     prepare,
     way_to,
 )
+from playlearn.vision.scaling import squash
 
 _SLOTS = (0, 3, 4, 2)
 _SLOT_FEATURES = 13 + MOST_RANKS
@@ -74,17 +75,12 @@ def offer_shots(tables: Array, guide: Guide, rows: Array, actions: Array) -> Non
             ):
                 continue
             row = rows[copy, offered]
-            row[rank], row[MOST_RANKS] = 127, _squash(missiles - 1, 2.0)
+            row[rank], row[MOST_RANKS] = 127, squash(missiles - 1, 2.0)
             _describe(bodies, views, course, seconds, timer, struck, guide, row[MOST_RANKS + 1 :])
             actions[copy, offered] = guide.actions[which]
             if timer:
                 actions[copy, offered, -1] = 2 * timer / guide.longest_timer - 1
             offered += 1
-
-
-@njit(cache=True, inline="always")
-def _squash(value: float, scale: float) -> int:
-    return round(127 * (value / (abs(value) + scale)))
 
 
 @njit(cache=True)
@@ -116,7 +112,7 @@ def _describe(
     ahead = speed_x / speed, speed_y / speed
     out[0], out[1] = round(127 * ahead[0]), round(127 * ahead[1])
     out[2] = round(127 * min(1.0, speed / (6 * near) - 1))
-    out[3], out[4] = 127 * (timer > 0), _squash(speed * (seconds - moment), 2 * near)
+    out[3], out[4] = 127 * (timer > 0), squash(speed * (seconds - moment), 2 * near)
     if struck >= 0:
         body = bodies[struck]
         out[4 + body.group] = 127
@@ -160,12 +156,12 @@ def _write_slot(
     body: Body, x: float, y: float, ahead: tuple[float, float], gap: float, near: float, out: Array
 ) -> None:
     right, up = body.x - x, body.y - y
-    out[0], out[1] = 127 - _squash(gap, near), 127 - _squash(gap, 8 * near)
-    out[2], out[3] = _squash(right, near / 2), _squash(up, near / 2)
-    out[4], out[5] = _squash(right, 3 * near), _squash(up, 3 * near)
-    out[6] = _squash(right * ahead[0] + up * ahead[1], 2 * near)
-    out[7] = _squash(up * ahead[0] - right * ahead[1], near / 2)
-    out[8], out[9] = _squash(body.half_width, near / 2), _squash(body.half_height, near / 2)
+    out[0], out[1] = 127 - squash(gap, near), 127 - squash(gap, 8 * near)
+    out[2], out[3] = squash(right, near / 2), squash(up, near / 2)
+    out[4], out[5] = squash(right, 3 * near), squash(up, 3 * near)
+    out[6] = squash(right * ahead[0] + up * ahead[1], 2 * near)
+    out[7] = squash(up * ahead[0] - right * ahead[1], near / 2)
+    out[8], out[9] = squash(body.half_width, near / 2), squash(body.half_height, near / 2)
     out[10] = round(127 * body.sin)
     out[11], out[12] = 127 * (body.round > 0), 64 * (body.hollow > 0) - 127 * (body.triangle > 0)
     out[13 + body.rank] = 127

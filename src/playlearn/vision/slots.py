@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from playlearn.core.objects import HEIGHT, VX, VY, WIDTH, X, Y
 from playlearn.vision.kinds import FIRST_SLOT, SLOT_COUNT, UNKNOWN, Kinds, find_kind, note_sighting
+from playlearn.vision.scaling import byte, squash
 from playlearn.vision.tracking import count_objects
 
 AVATAR_FEATURES = 11
@@ -45,16 +46,6 @@ class Layout(NamedTuple):
 
 
 @njit(cache=True, inline="always")
-def _byte(value: float) -> int:
-    return round(127 * min(1.0, max(-1.0, value)))
-
-
-@njit(cache=True, inline="always")
-def _squash(value: float, scale: float) -> int:
-    return round(127 * (value / (abs(value) + scale)))
-
-
-@njit(cache=True, inline="always")
 def _rebound(place: float, start: float, length: float) -> float:
     """`place`, reflected at the edges of the view until it lies between them."""
     return start + length - abs((place - start) % (2 * length) - length)
@@ -64,34 +55,34 @@ def _rebound(place: float, start: float, length: float) -> float:
 def _write_avatar(avatar: Thing, present: bool, layout: Layout, out: NDArray[np.int8]) -> None:
     x, y = avatar[X] - layout.left, avatar[Y] - layout.top
     out[0] = 127 * present
-    out[1], out[2] = _byte(2 * x / layout.width - 1), _byte(2 * y / layout.height - 1)
+    out[1], out[2] = byte(2 * x / layout.width - 1), byte(2 * y / layout.height - 1)
     for edge, gap in enumerate((x, y, layout.width - x, layout.height - y)):
-        out[3 + edge] = 127 - _squash(max(gap, 0.0), layout.near)
-    out[7], out[8] = _squash(avatar[VX], layout.speed), _squash(avatar[VY], layout.speed)
-    out[9], out[10] = _squash(avatar[WIDTH], layout.near), _squash(avatar[HEIGHT], layout.near)
+        out[3 + edge] = 127 - squash(max(gap, 0.0), layout.near)
+    out[7], out[8] = squash(avatar[VX], layout.speed), squash(avatar[VY], layout.speed)
+    out[9], out[10] = squash(avatar[WIDTH], layout.near), squash(avatar[HEIGHT], layout.near)
 
 
 @njit(cache=True)
 def _write_slot(thing: Thing, avatar: Thing, layout: Layout, out: NDArray[np.int8]) -> None:
     dx, dy, vx, vy = thing[X] - avatar[X], thing[Y] - avatar[Y], thing[VX], thing[VY]
     out[0] = 127
-    out[1], out[2] = _byte(dx / layout.width), _byte(dy / layout.height)
+    out[1], out[2] = byte(dx / layout.width), byte(dy / layout.height)
     # Edges and not the centre, which for a wall or a pipe is far from where it matters.
     half_width, half_height = thing[WIDTH] / 2, thing[HEIGHT] / 2
-    out[3], out[4] = _squash(dx - half_width, layout.near), _squash(dx + half_width, layout.near)
-    out[5], out[6] = _squash(dy - half_height, layout.near), _squash(dy + half_height, layout.near)
-    out[7], out[8] = _squash(vx, layout.speed), _squash(vy, layout.speed)
+    out[3], out[4] = squash(dx - half_width, layout.near), squash(dx + half_width, layout.near)
+    out[5], out[6] = squash(dy - half_height, layout.near), squash(dy + half_height, layout.near)
+    out[7], out[8] = squash(vx, layout.speed), squash(vy, layout.speed)
     # By how much it will miss if it holds its course: a quotient, which networks learn slowly.
     # An object that leaves the view never arrives, so only a rebound is worth predicting.
     if dx * vx < 0:
         y = _rebound(thing[Y] - vy * dx / vx, layout.top, layout.height)
-        out[9] = _squash(y - avatar[Y], layout.near)
+        out[9] = squash(y - avatar[Y], layout.near)
     if dy * vy < 0:
         x = _rebound(thing[X] - vx * dy / vy, layout.left, layout.width)
-        out[10] = _squash(x - avatar[X], layout.near)
+        out[10] = squash(x - avatar[X], layout.near)
     closing = -(dx * vx + dy * vy)
     if closing > 0:
-        out[11] = 127 - _squash((dx * dx + dy * dy) / closing, 4.0)
+        out[11] = 127 - squash((dx * dx + dy * dy) / closing, 4.0)
 
 
 @njit(cache=True)

@@ -1,25 +1,18 @@
 """A trained player as an ONNX file, which a game can run without playlearn or PyTorch."""
 
-import importlib.util
 from pathlib import Path
 
-from playlearn.core.errors import UserError
+from playlearn.core.errors import UserError, require_extra
 from playlearn.core.game import Array
 from playlearn.runs.export.description import describe, facts
 from playlearn.runs.export.graph import Graph
 from playlearn.runs.policy import Policy
 from playlearn.runs.storage import write_atomically
 
-_EXTRA = ("onnx", "onnxruntime", "onnxscript")
-
 
 def export_policy(policy: Policy, samples: Array, out: Path) -> str:
     """Write `out` if it acts as `policy` does on `samples`. Returns how to use it."""
-    if not all(map(importlib.util.find_spec, _EXTRA)):
-        raise UserError(
-            "Export needs the extra playlearn[onnx]. "
-            f"Install it with `pip install {' '.join(_EXTRA)}`."
-        )
+    require_extra("onnx", "Export", "onnx", "onnxruntime", "onnxscript")
     from playlearn.runs.export.comparison import require_same_actions
 
     if out.suffix.lower() != ".onnx" or out.is_dir():

@@ -5,14 +5,13 @@ signal handlers, and its habit of ending the process when the head is lost, away
 """
 
 import contextlib
-import importlib.util
 import pickle
 import socket
 from typing import Any
 from urllib.parse import urlsplit
 
 from playlearn.adapters.worker import Worker
-from playlearn.core.errors import RunError, UserError
+from playlearn.core.errors import RunError, UserError, require_extra
 from playlearn.runs.sweeps.driver import CLOSED, Driver, unreachable
 from playlearn.runs.sweeps.messages import Answers, Needs
 from playlearn.runs.sweeps.parcel import Parcel
@@ -28,8 +27,7 @@ class ClusterPool:
     def __init__(
         self, address: str, parcel: Parcel, needs: Needs, jobs: int | None, most: int
     ) -> None:
-        if importlib.util.find_spec("ray") is None:
-            raise UserError("--ray needs the extra [ray]. Install it with `pip install ray`.")
+        require_extra("ray", "--ray", "ray")
         _knock(address)
         self._address, self._driver = address, Worker(Driver)
         try:
