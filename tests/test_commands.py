@@ -9,6 +9,7 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 import safetensors.numpy
+from numba import njit
 from PIL import Image
 from toy_games import ToySource
 
@@ -119,6 +120,13 @@ def test_a_missing_extra_gives_the_install_command(command, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     status, _, err = command("train", "pong")
     assert (status, "pip install" in err) == (2, True)
+
+
+def test_nowhere_to_keep_compiled_code_names_the_setting(command, monkeypatch):
+    monkeypatch.setattr("numba.core.caching.CacheImpl._locator_classes", [])
+    monkeypatch.setattr("playlearn.api.report", lambda *_, out: njit(cache=True)(lambda: 0))
+    status, _, err = command("report", "run")
+    assert (status, "NUMBA_CACHE_DIR" in err) == (2, True)
 
 
 def test_a_run_is_never_overwritten(command, run):

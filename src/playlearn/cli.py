@@ -347,6 +347,11 @@ def main(arguments: list[str] | None = None) -> None:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         _fail(f"{error}. Make room and try again. A run that had begun can be resumed.", 1)
+    except RuntimeError as error:
+        # Numba's words for finding no folder in which to keep compiled code.
+        if "no locator available" not in str(error):
+            raise
+        _fail("Compiled code has nowhere to go. Set NUMBA_CACHE_DIR to a writable folder.", 2)
     except KeyboardInterrupt as interrupt:
         _fail(str(interrupt) or "Stopped.", getattr(interrupt, "exit_status", 130))
 
