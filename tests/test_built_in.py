@@ -132,6 +132,14 @@ def test_a_person_plays_until_the_window_closes(command, monkeypatch, game, keys
     assert (status, out.splitlines()[1].startswith(f"Score: {score}")) == (0, True), out
 
 
+def test_a_person_plays_a_script_from_its_workdir(command, monkeypatch, tmp_path):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code/main.py").write_text("open('here', 'w').close()")
+    (tmp_path / "game.toml").write_text("script='code/main.py'\nworkdir='.'\nkeys=['a']\nscore='0'")
+    assert (command("play", "game.toml")[0], (tmp_path / "here").exists()) == (0, True)
+
+
 def test_keys_pick_the_atari_action_that_they_spell():
     names = ("noop", "fire", "up", "right", "upright", "rightfire")
     held = [set(), {"space"}, {"up", "right"}, {"left"}, {"up", "space"}, {"right", "space"}]

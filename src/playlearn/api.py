@@ -101,7 +101,7 @@ def train(
     if not render:
         with offscreen():
             return _reported(follow(records, quiet), quiet)
-    advice = "Train without --render, then record play with `playlearn watch --video FILE.gif`."
+    advice = "Train without --render, then record play with `playlearn watch --video FILE.mp4`."
     with contextlib.closing(Window(f"playlearn: {source.title}", advice)) as window:
         return _reported(follow(records, quiet, window), quiet)
 

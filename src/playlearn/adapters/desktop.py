@@ -10,7 +10,7 @@ from playlearn.core.errors import UserError
 _SIGNS_OF_A_DESKTOP = "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "SDL_VIDEODRIVER"
 
 
-def open_desktop(advice: str = "Record the game with --video FILE.gif instead.") -> None:
+def open_desktop(advice: str = "Record the game with --video FILE.mp4 instead.") -> None:
     no_desktop = UserError(f"There is no desktop to open a window on. {advice}")
     # Without any of these, SDL's search for Wayland prints an error of its own.
     if sys.platform == "linux" and not any(map(os.environ.get, _SIGNS_OF_A_DESKTOP)):

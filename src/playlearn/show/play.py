@@ -16,7 +16,7 @@ from playlearn.core.errors import UserError
 from playlearn.core.game import Array
 from playlearn.show.displays import Window
 
-_ADVICE = "Playing needs one. To see an agent play, use `playlearn watch RUN --video FILE.gif`."
+_ADVICE = "Playing needs one. To see an agent play, use `playlearn watch RUN --video FILE.mp4`."
 _PAUSE_SECONDS = 1.2
 _DIGITS = 10
 
@@ -100,4 +100,4 @@ def _run_as_it_is(source: ScriptSource) -> None:
     config = source.config
     what = [os.fspath(config.script)] if config.script else ["-m", config.module]
     # The person decides when this ends, so it has no deadline.
-    subprocess.run([sys.executable, *what], cwd=(config.script or config.path).parent, check=False)
+    subprocess.run([sys.executable, *what], cwd=config.workdir, check=False)
