@@ -39,10 +39,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
     parser.add_argument("--no-peer", action="store_true", help="leave out Stable-Baselines3")
+    parser.add_argument("--keep", type=Path, help="a folder for the runs")
     options = parser.parse_args()
 
-    answers = [playlearn_command("--help").seconds for _ in range(5)]
-    print(f"playlearn --help: {statistics.median(answers):.2f} s\n")
     print("| Seed | Mean of 20 games | Worst | Time | Bare 260,000 steps | Ratio | Peak memory |")
     print("|---|---|---|---|---|---|---|")
     times = []
@@ -53,7 +52,7 @@ def main() -> None:
             "train", "pong", "--steps", 3000, "--out", f"{scratch}/warm", "--set", *few
         )
         for seed in options.seeds:
-            run = Path(scratch, str(seed))
+            run = Path(options.keep or scratch, str(seed))
             bare = ALLOWED_BARE_STEPS / bare_steps_per_second()
             seconds, megabytes, _ = playlearn_command("train", "pong", "--seed", seed, "--out", run)
             with multiprocessing.get_context("spawn").Pool(2) as pool:
