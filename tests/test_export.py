@@ -159,7 +159,7 @@ def test_mistakes_are_named(trained, tmp_path, monkeypatch):
     with pytest.raises(UserError, match="another run's"):
         export_policy(policy, samples[..., :1], tmp_path / "player.onnx")
     monkeypatch.setitem(sys.modules, "onnxscript", None)
-    with pytest.raises(UserError, match=r"playlearn\[onnx\]"):
+    with pytest.raises(UserError, match=r"extra \[onnx\]"):
         export_policy(policy, samples, tmp_path / "player.onnx")
 
 

@@ -102,17 +102,25 @@ def test_the_pong_networks_gradient_matches_finite_differences():
     change = rng.choice([-1, 0, 1], (6, 6400), p=[0.01, 0.98, 0.01])
     action, advantage = rng.integers(2, size=6), rng.standard_normal(6)
 
-    def plain_loss(first, second):
-        up = 1 / (1 + np.exp(-np.maximum(change @ first, 0) @ second[0]))
-        return -np.mean(advantage * np.log(np.where(action == 0, up, 1 - up)))
+    returns, parameters = rng.standard_normal(6), [hidden, output, agent._critic.weight]
+
+    def plain_loss(first, second, baseline):
+        units = np.maximum(change @ first, 0)
+        up = 1 / (1 + np.exp(-units @ second[0]))
+        entropy = -np.mean(up * np.log(up) + (1 - up) * np.log(1 - up))
+        error = np.mean((units @ baseline[0] - returns) ** 2)
+        others = (
+            settings.reinforce.value_weight * error - settings.reinforce.entropy_weight * entropy
+        )
+        return others - np.mean(advantage * np.log(np.where(action == 0, up, 1 - up)))
 
     inputs = torch.tensor(127 * change, dtype=torch.int8).reshape(6, 1, 80, 80)
-    agent.loss(inputs, torch.tensor(action), torch.tensor(advantage), None).backward()
-    weights = [parameter.detach().double().numpy() for parameter in (hidden, output)]
+    agent.loss(inputs, *map(torch.tensor, (action, advantage, np.float32(returns)))).backward()
+    weights = [parameter.detach().double().numpy() for parameter in parameters]
     for _ in range(5):
-        first, second = (1e-7 * rng.standard_normal(each.shape) for each in weights)
-        rise = plain_loss(weights[0] + first, weights[1] + second) - plain_loss(*weights)
-        slope = np.sum(hidden.grad.numpy() * first) + np.sum(output.grad.numpy() * second)
+        nudges = [1e-7 * rng.standard_normal(each.shape) for each in weights]
+        rise = plain_loss(*map(np.add, weights, nudges)) - plain_loss(*weights)
+        slope = sum(map(np.vdot, (each.grad.numpy() for each in parameters), nudges))
         assert slope == pytest.approx(rise, rel=1e-3)
 
 

@@ -64,7 +64,7 @@ def test_a_target_stops_the_run_early(tmp_path):
     run = playlearn.train("toy:catch", steps=60_000, target=8, out=tmp_path)
     assert run.reached_target
     assert run.env_steps < 30_000
-    assert metrics(run)[-1]["mean"] >= 8
+    assert [line for line in metrics(run) if line["kind"] == "evaluation"][-1]["mean"] >= 8
 
 
 def test_a_time_budget_counts_from_the_given_start(tmp_path):
