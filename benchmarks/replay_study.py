@@ -58,7 +58,7 @@ def plot(results: dict[tuple[int, int], list], out: Path) -> None:
         axes.set_xticks(range(len(capacities)), [f"{capacity:,}" for capacity in capacities])
         axes.set(title=measure, xlabel="Replay capacity, in steps")
         axes.spines[["top", "right"]].set_visible(False)
-    panels[0].legend(title="Updates between target copies", frameon=False)
+    panels[0].legend(title="Interval, in updates", frameon=False, loc="upper right")
     figure.savefig(out, dpi=90)
 
 

@@ -28,7 +28,7 @@ PONG = [
     "eval.episodes=1",
     "eval.final_episodes=1",
 ]
-PONG += ["dqn.batch=32", "checkpoint_seconds=0.02"]
+PONG += ["dqn.batch=32", "checkpoint_seconds=0.1", "report=false"]
 
 
 def essence(run):
