@@ -4,6 +4,8 @@ import pytest
 
 import playlearn
 from playlearn.runs import grading
+from playlearn.runs.folder import RunFolder
+from playlearn.runs.skills import _likely_range, read_skills
 
 
 @pytest.fixture(scope="module")
@@ -22,6 +24,16 @@ def test_levels_rise_on_games_that_did_not_choose_them(run):
     )
     assert easy < medium < hard
     assert not list((run.path / "checkpoint").glob("snapshot*"))
+
+
+def test_the_search_reaches_back_to_before_any_game_had_ended():
+    assert _likely_range([(step, None) for step in range(20)] + [(20, 9.0)], 0) == range(21)
+    assert _likely_range([(step, step - 15.0) for step in range(20)], 0) == range(9, 16)
+
+
+def test_a_score_from_part_of_a_game_does_not_make_a_level(tmp_path):
+    playlearn.train("gym:CartPole-v1", steps=4000, out=tmp_path, set={"eval.step_limit": 3})
+    assert min(skill.scores.mean for skill in read_skills(RunFolder(tmp_path)).values()) > 3
 
 
 def test_a_level_that_does_not_exist_is_named(run):

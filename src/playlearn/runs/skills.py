@@ -66,7 +66,7 @@ class Snapshots:
         self._unsaved[env_steps] = policy
 
     def note_evaluation(self, env_steps: int, policy: Policy, scores: Scores) -> None:
-        """These come measured for free, which matters in a run of a second or two."""
+        """Of whole games. These come measured for free, which matters in a very short run."""
         if len(self._evaluated) < _MOST_EVALUATED:
             self._evaluated[env_steps] = policy, scores
 
@@ -146,4 +146,6 @@ def _likely_range(taken: list[tuple[int, float | None]], goal: float) -> range:
     """Of the snapshots up to the first whose training score reached `goal`."""
     scores = (-math.inf if score is None else score for _, score in taken)
     stop = next((index + 1 for index, score in enumerate(scores) if score >= goal), len(taken))
-    return range(max(0, stop - _LAG - 1), stop)
+    scored = [index for index in range(stop) if taken[index][1] is not None]
+    # Where games are long, the policy may be good before any has ended.
+    return range(scored[-_LAG - 1] if len(scored) > _LAG else 0, stop)

@@ -220,7 +220,8 @@ class Trainer:
         """Returns whether the evaluation counted."""
         if (kept := self._judge.weigh(policy, scores, self._moment, cutoff)) is not None:
             self._log({"kind": "evaluation", "kept": kept} | scores.to_json())
-            self._snapshots.note_evaluation(self._tally.env_steps, policy, scores)
+            if max(scores.lengths) < cutoff.steps and time.monotonic() <= cutoff.deadline:
+                self._snapshots.note_evaluation(self._tally.env_steps, policy, scores)
         return kept is not None
 
     def _lap(self, activity: str) -> None:
