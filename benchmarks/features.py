@@ -97,11 +97,12 @@ def large_level(scratch: Path) -> Rows:
         for row in range(10)
     )
     (level := scratch / "wall.xml").write_text(
-        '<Level><Birds><Bird type="BirdRed"/></Birds><Slingshot x="-12" y="-2.5"/><GameObjects>'
+        '<Level width="2"><Birds><Bird type="BirdRed"/></Birds>'
+        '<Slingshot x="-12" y="-2.5"/><GameObjects>'
         f'<Pig type="BasicSmall" x="-2" y="-3.25"/>{blocks}</GameObjects></Level>'
     )
     env = playlearn.make("slingshot", set={"game.levels": str(level)})
-    pull = np.float32([0.6, 0.1, -1])
+    pull = np.float32([1, 0.1, -1])
     yield "A shot into a wall of 200 blocks", each(lambda: (env.reset(), env.step(pull)), 10)
 
 

@@ -157,3 +157,8 @@ def test_generated_levels_use_everything_and_are_fair():
     assert wins(baselines.random_shot, 300) <= 0.15
     assert wins(baselines.aimed_shot, 300) <= 0.45
     assert wins(partial(baselines.searched_shot, tries=300), 20) >= 0.9
+
+
+def test_a_sling_outside_the_world_is_refused_since_no_shot_could_hit(read):
+    with pytest.raises(UserError, match="slingshot beyond the width"):
+        read(LEVEL.replace('width ="2"', 'width="1"'))

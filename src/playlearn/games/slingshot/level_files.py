@@ -66,6 +66,8 @@ def read_level(path: Path, rules: Rules | None = None) -> Scene:
     if all(pig.x < sling_x for pig in pigs):
         sling_x, pieces = -sling_x, [_mirrored(piece) for piece in pieces]
     half_width = _HALF_WIDTH * max(1, level.number(level.only("Level"), "width", 1))
+    if abs(sling_x) > half_width:
+        raise UnplayableLevelError(f"{path} has its slingshot beyond the width of its <Level>.")
     pivot = sling_x + _PIVOT_RIGHT, sling_y + _PIVOT_UP
     scene = settle(Scene(tuple(map(_above_ground, pieces)), birds, pivot, half_width, rules))
     if scene.won:
