@@ -128,7 +128,8 @@ class _Scout:
         idle = self._play(iter([self._idle] * len(moments)))
         differs = any(mine[1:] != other[1:] for mine, other in zip(moments, idle, strict=True))
         # A few steps that change nothing may just have missed.
-        responds = differs if (repeats if differs else not self._slow) else None
+        telling = repeats if differs else not self._slow
+        responds = differs if telling else None
         rewards = [moment.outcome.reward for moment in moments]
         return Scouting(
             sight,

@@ -1,6 +1,6 @@
 """The algorithms by name."""
 
-from typing import Annotated, get_args, get_type_hints
+from typing import Annotated, get_args
 
 from playlearn.agents.aim import Aim, AimSettings
 from playlearn.agents.contract import Agent
@@ -23,6 +23,5 @@ class Algorithms(Section, frozen=True, kw_only=True):
 
 
 AGENTS: dict[str, type[Agent]] = {
-    name: get_args(get_type_hints(Algorithms, include_extras=True)[name])[1]
-    for name in Algorithms.__struct_fields__
+    name: get_args(Algorithms.__annotations__[name])[1] for name in Algorithms.__struct_fields__
 }

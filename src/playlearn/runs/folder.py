@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import json
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,7 @@ import tomli_w
 from playlearn.core.errors import UserError, command, writing
 from playlearn.core.settings import flatten, nest
 from playlearn.runs.config import Config
-from playlearn.runs.storage import FORMAT, PARTIAL, check_format, write_atomically
+from playlearn.runs.storage import FORMAT, PARTIAL, load_toml, write_atomically
 
 _LOCK = ".lock"
 
@@ -102,12 +101,7 @@ class RunFolder:
     def read_config(self) -> Config:
         if not self.config.is_file():
             raise UserError(f"{self.path} is not a run folder: it has no {self.config.name}.")
-        try:
-            values = tomllib.loads(self.config.read_text("utf-8-sig"))
-            check_format(values.pop("format", None), self.config)
-            return msgspec.convert(values, Config)
-        except (ValueError, OSError) as error:
-            raise UserError(f"{self.config} cannot be read: {error}.") from None
+        return load_toml(self.config, Config)
 
     def append_metrics(self, record: dict[str, Any]) -> int:
         """Returns the log's new length in bytes."""

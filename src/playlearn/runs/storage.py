@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -44,6 +45,16 @@ def load_json(path: Path, kind: type[T]) -> T:
         return msgspec.json.decode(path.read_bytes(), type=kind)
     except (ValueError, OSError) as error:
         raise UserError(f"{path} is damaged ({error}). Delete it, or restore a copy.") from None
+
+
+def load_toml(path: Path, kind: type[T]) -> T:
+    """Of a file that gives its format version."""
+    try:
+        values = tomllib.loads(path.read_text("utf-8-sig"))
+        check_format(values.pop("format", None), path)
+        return msgspec.convert(values, kind)
+    except (ValueError, OSError) as error:
+        raise UserError(f"{path} cannot be read: {error}.") from None
 
 
 def check_format(version: object, path: Path) -> None:

@@ -2,21 +2,20 @@
 
 import re
 import shutil
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 import tomli_w
 
-from playlearn.core.errors import UserError, writing
+from playlearn.core.errors import writing
 from playlearn.runs.folder import RunFolder
 from playlearn.runs.records import Run, read_result
 from playlearn.runs.storage import (
     FORMAT,
     PARTIAL,
-    check_format,
     load_json,
+    load_toml,
     save_json,
     write_atomically,
 )
@@ -71,12 +70,7 @@ class SweepFolder:
         write_atomically(self.definition, tomli_w.dumps(values).encode())
 
     def read_definition(self) -> Definition:
-        try:
-            values = tomllib.loads(self.definition.read_text("utf-8-sig"))
-            check_format(values.pop("format", None), self.definition)
-            return msgspec.convert(values, Definition)
-        except (ValueError, OSError) as error:
-            raise UserError(f"{self.definition} cannot be read: {error}.") from None
+        return load_toml(self.definition, Definition)
 
     def write_trials(self, trials: list[Trial]) -> None:
         save_json(self._trials, trials)
