@@ -13,6 +13,15 @@ settings.register_profile("quick", max_examples=40, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True, scope="module")
+def no_nursery_left():
+    """Tests that look for workers among this process's children must not find an earlier one."""
+    yield
+    from playlearn.adapters import nursery
+
+    nursery._nurseries.clear()
+
+
 @pytest.fixture
 def toys(monkeypatch):
     """Makes the games in toy_games.py available as toy:NAME."""

@@ -10,6 +10,7 @@ import playlearn
 from playlearn.adapters import atari
 from playlearn.adapters.batch import Batch, NotRepeatableError
 from playlearn.adapters.contract import Needs
+from playlearn.adapters.nursery import ScriptWorker
 from playlearn.adapters.registry import find_game
 from playlearn.adapters.worker import Worker
 from playlearn.core.errors import RunError, UserError
@@ -79,8 +80,9 @@ def test_an_action_out_of_range_never_reaches_the_game():
     ("quirk", "action", "deadline", "message"),
     [("dies", 0, 60, "exit status 9"), ("hangs", 0, 0.2, "no answer"), ("", 9, 60, "IndexError")],
 )
-def test_a_failing_worker_is_reported(quirk, action, deadline, message):
-    with contextlib.closing(Worker(Catch, quirk)) as worker:
+@pytest.mark.parametrize("kind", [Worker, ScriptWorker])
+def test_a_failing_worker_is_reported(kind, quirk, action, deadline, message):
+    with contextlib.closing(kind(Catch, quirk)) as worker:
         worker.call("reset", 0)
         with pytest.raises(RunError, match=message):
             worker.call("step", action, deadline=deadline)

@@ -2,8 +2,10 @@
 
 import os
 import random
+import sys
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -12,6 +14,16 @@ from playlearn.adapters.contract import Copy, Outcome, Source
 SIDE = 48
 BALLS = 10
 QUICK = {"dqn.warmup": 200, "dqn.batch": 64, "dqn.steps_per_update": 16, "net.hidden": [32, 32]}
+
+
+class Witness:
+    """Tells of the process that it is in."""
+
+    def surroundings(self):
+        return Path.cwd(), os.environ.get("COLOUR"), sys.path[0], hash("a")
+
+    def parent(self):
+        return os.getppid()
 
 
 class Catch(Copy):

@@ -6,8 +6,8 @@ import pytest
 import tomli_w
 
 from playlearn.adapters.contract import Needs
+from playlearn.adapters.nursery import ScriptWorker
 from playlearn.adapters.scripts.source import load_source
-from playlearn.adapters.worker import Worker
 
 PREAMBLE = """\
 import random, sys, time
@@ -64,7 +64,7 @@ def open_copy():
     workers = []
 
     def open_(path, **needs):
-        workers.append(Worker(load_source(path).open, Needs(**needs)))
+        workers.append(ScriptWorker(load_source(path).open, Needs(**needs)))
         copy = RemoteCopy(workers[-1])
         copy.reset(0)
         return copy

@@ -15,6 +15,7 @@ from playlearn.adapters.arena import Arena
 from playlearn.adapters.contract import Needs, Source
 from playlearn.adapters.crashes import Crash, CrashStreak
 from playlearn.adapters.host import Host, Rows
+from playlearn.adapters.nursery import ScriptWorker
 from playlearn.adapters.worker import DEADLINE_SECONDS, LocalWorker, Worker
 from playlearn.core.errors import RunError, writing
 from playlearn.core.game import Array, Spec, State, Step
@@ -51,8 +52,9 @@ class Batch(Arena):
             workers, local = copies, 0
         local = min(local, copies) if workers else copies
         bounds = np.linspace(local, copies, min(workers, copies - local) + 1).astype(int)
+        kind = ScriptWorker if source.isolated else Worker
         self._workers: list[Worker | LocalWorker] = [
-            Worker(Host, source, needs, sight, range(*share)) for share in pairwise(bounds)
+            kind(Host, source, needs, sight, range(*share)) for share in pairwise(bounds)
         ]
         if local:
             # First in the list, so that it plays before anyone waits for the others.

@@ -13,7 +13,8 @@ import numpy as np
 
 from playlearn.adapters.contract import Copy, Needs, Outcome, Source
 from playlearn.adapters.crashes import CrashStreak
-from playlearn.adapters.worker import LocalWorker, Worker
+from playlearn.adapters.nursery import ScriptWorker
+from playlearn.adapters.worker import LocalWorker
 from playlearn.vision.calibration import Calibration, Wish, wander
 from playlearn.vision.settings import VisionSettings
 from playlearn.vision.sight import Sight
@@ -54,7 +55,7 @@ class _Moment(NamedTuple):
 def scout(source: Source, actions: Sequence[int], settings: VisionSettings, wish: Wish) -> Scouting:
     """The seeds are fixed, so a game is seen the same way in every run and by `make`."""
     listed = source.has_objects and wish in ("auto", "objects") and not settings.from_picture
-    kind = Worker if source.isolated else LocalWorker
+    kind = ScriptWorker if source.isolated else LocalWorker
     with contextlib.ExitStack() as stack:
 
         def hire(needs: Needs) -> Callable[..., Any]:

@@ -15,20 +15,28 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from multiprocessing.util import Finalize
 from shutil import rmtree
-from typing import Any
+from socket import socket
+from typing import Any, Protocol
 
 from playlearn.core.errors import PlaylearnError, RunError, writing
 
 DEADLINE_SECONDS = 60.0
 _GRACE_SECONDS = 2.0
 # Each worker is one core's work, and a game's sets must iterate alike in every process.
-_ENVIRONMENT = {
+ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "NUMBA_NUM_THREADS": "1",
     "PYTHONHASHSEED": "0",
     "PYGAME_HIDE_SUPPORT_PROMPT": "1",
 }
+
+
+class Child(Protocol):
+    @property
+    def exitcode(self) -> int | None: ...
+    def kill(self) -> None: ...
+    def join(self, timeout: float | None = None) -> None: ...
 
 
 class Worker:
@@ -38,18 +46,22 @@ class Worker:
     """
 
     def __init__(self, factory: Callable[..., Any], *args: Any) -> None:
-        context = multiprocessing.get_context("spawn")
         with writing("a temporary folder"):
             scratch = tempfile.mkdtemp(prefix="playlearn-")
-        self._pipe, child_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(child_end, scratch), daemon=True)
-        with _child_setting():
-            self._process.start()
-        child_end.close()
+        self._pipe, child_end = multiprocessing.Pipe()
+        try:
+            with child_end:
+                self._process = self._start(child_end, scratch)
+        except BaseException:
+            rmtree(scratch, ignore_errors=True)
+            raise
         # Also runs at exit, before multiprocessing would wait for ever on a child that ignores it.
-        self.close = Finalize(self, _stop, (self._process, self._pipe, scratch), exitpriority=10)
+        self.close = Finalize(self, _dismiss, (self._process, self._pipe, scratch), exitpriority=10)
         # Sent apart, so that the child is deaf to Ctrl-C before its slow imports begin.
         self.send("", factory, *args)
+
+    def _start(self, pipe: Connection, scratch: str) -> Child:
+        return spawn(serve, pipe, scratch)
 
     def send(self, method: str, *args: Any) -> None:
         # If the child has died, `receive` says so.
@@ -74,10 +86,21 @@ class Worker:
         return self.receive(deadline)
 
 
-def _stop(process: BaseProcess, pipe: Connection, scratch: str) -> None:
+def spawn(target: Callable[..., None], *args: Any) -> BaseProcess:
+    process = multiprocessing.get_context("spawn").Process(target=target, args=args, daemon=True)
+    with _child_setting():
+        process.start()
+    return process
+
+
+def stop(process: Child, pipe: Connection | socket) -> None:
     process.kill()
     process.join(_GRACE_SECONDS)
     pipe.close()
+
+
+def _dismiss(process: Child, pipe: Connection, scratch: str) -> None:
+    stop(process, pipe)
     rmtree(scratch, ignore_errors=True)
 
 
@@ -112,20 +135,24 @@ def _child_setting() -> Iterator[None]:
     parent = multiprocessing.current_process()
     was_daemon, parent.daemon = parent.daemon, False
     sys.modules["__main__"] = types.ModuleType("__main__")
-    os.environ.update(_ENVIRONMENT)
+    os.environ.update(ENVIRONMENT)
     try:
         yield
     finally:
         sys.modules["__main__"], parent.daemon = main, was_daemon
-        for name in _ENVIRONMENT:
+        for name in ENVIRONMENT:
             del os.environ[name]
         os.environ.update(environment)
 
 
-def _serve(pipe: Connection, scratch: str) -> None:
-    # A terminal signals the whole group. The parent needs its workers until it has saved.
+def ignore_stop_signals() -> None:
+    """A terminal signals the whole group. The parent needs its workers until it has saved."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
+
+def serve(pipe: Connection, scratch: str) -> None:
+    ignore_stop_signals()
     tempfile.tempdir = os.environ["TMPDIR"] = scratch
     orphan_watch = threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True)
     orphan_watch.start()

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from playlearn.adapters.contract import Needs
+from playlearn.adapters.nursery import ScriptWorker
 from playlearn.adapters.scripts.config import config_from
 from playlearn.adapters.scripts.inspection.findings import Findings, as_toml
 from playlearn.adapters.scripts.source import CONFIG_NAME, ScriptSource
-from playlearn.adapters.worker import Worker
 from playlearn.core.errors import PlaylearnError, UserError
 
 # The work is bounded in CPU time; this only backs that up on a very busy machine.
@@ -59,7 +59,7 @@ def _investigate_any_layout(script: Path, path: Path) -> Findings:
 
 
 def _investigate(location: dict[str, str], path: Path) -> Findings:
-    with contextlib.closing(Worker(_investigator, location, path)) as worker:
+    with contextlib.closing(ScriptWorker(_investigator, location, path)) as worker:
         findings: Findings = worker.call("run", deadline=_DEADLINE_SECONDS)
     return findings
 
@@ -74,7 +74,7 @@ def _investigator(location: dict[str, str], path: Path) -> object:
 def _problem_with(text: str, path: Path) -> str:
     """What goes wrong when the proposed file is played, if anything."""
     source = ScriptSource(config_from(tomllib.loads(text), path))
-    with contextlib.closing(Worker(source.open, Needs(screen=False))) as worker:
+    with contextlib.closing(ScriptWorker(source.open, Needs(screen=False))) as worker:
         try:
             worker.call("reset", 0)
             if worker.call("step", 0).terminated:
