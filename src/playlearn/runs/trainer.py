@@ -301,7 +301,7 @@ class Trainer:
         self._snapshots.load_state_dict(state["snapshots"])
         self._tally = Tally(**state["tally"])
         self._started -= state["seconds"]
-        if result := state.get("result"):
+        if result := state["result"]:
             self._result = Run.from_state(self._folder.path, result)
         self._notes.append(Note(f"Resuming at {self._tally.env_steps:,} steps."))
         try:

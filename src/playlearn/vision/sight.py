@@ -124,7 +124,7 @@ class Sight:
             raise ValueError("the background does not fit the screen")
         if layout and not fits(kinds, layout.own_slots):
             raise ValueError("the kinds do not fit the slots")
-        features = msgspec.convert(state.get("features"), Features | None)
+        features = msgspec.convert(state["features"], Features | None)
         aiming = msgspec.convert(state["aiming"], Aiming | None)
         if aiming:
             msgspec.convert(state["offers"], Size)

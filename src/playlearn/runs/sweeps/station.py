@@ -1,7 +1,6 @@
 """A process that trains one run after another, so that it pays for starting up only once."""
 
 import gc
-import json
 import pickle
 import shutil
 import statistics
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from playlearn.core.errors import PlaylearnError, UserError
 from playlearn.runs.folder import RunFolder
+from playlearn.runs.history import History
 from playlearn.runs.records import Progress
 from playlearn.runs.sweeps.messages import Failure, Job, Update
 from playlearn.runs.sweeps.parcel import Parcel, read_files
@@ -93,11 +93,10 @@ class Station:
 
 def read_curve(folder: RunFolder) -> tuple[float | None, ...]:
     """The mean score of the training games that ended in each tenth of the budget."""
-    config = folder.read_config()
-    unit, budget = ("env_steps", config.steps) if config.steps else ("seconds", config.seconds)
-    rungs: list[list[float]] = [[] for _ in range(_RUNGS)]
-    # What follows the last line break is half written.
-    for line in map(json.loads, folder.metrics.read_bytes().split(b"\n")[:-1]):
-        if "score" in line:
-            rungs[min(_RUNGS - 1, int(_RUNGS * line[unit] / budget))].append(line["score"])
-    return tuple(statistics.fmean(scores) if scores else None for scores in rungs)
+    config, scores = folder.read_config(), History(folder).training("score")
+    spent = scores.env_steps if config.steps else scores.seconds
+    rungs = (_RUNGS * spent // (config.steps or config.seconds)).clip(max=_RUNGS - 1)
+    return tuple(
+        statistics.fmean(scores.values[rungs == rung]) if rung in rungs else None
+        for rung in range(_RUNGS)
+    )
