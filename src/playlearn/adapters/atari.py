@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playlearn.adapters.contract import Copy, Needs, Outcome, Source
+from playlearn.adapters.palette import PaletteScreen
 from playlearn.adapters.presets import preset_for
 from playlearn.core.errors import require_extra, unknown
 
@@ -90,10 +91,10 @@ class AtariSource(Source):
 
 class AtariCopy(Copy):
     def __init__(self, rom: str) -> None:
-        self._ale = _load(rom)
-        self._actions = self._ale.getMinimalActionSet()
-        self._screen = np.empty((*self._ale.getScreenDims(), 3), np.uint8)
-        self._starts = [self._ale.cloneState(include_rng=True)]
+        self._ale = ale = _load(rom)
+        self._actions = ale.getMinimalActionSet()
+        self._screen = PaletteScreen(ale.getScreenDims(), ale.getScreen, ale.getScreenRGB)
+        self._starts = [ale.cloneState(include_rng=True)]
         self._random = random.Random()
         self._held = self._actions[0]
 
@@ -121,5 +122,4 @@ class AtariCopy(Copy):
         return Outcome(reward, over, ale.game_truncated(), ale.lives() < lives)
 
     def screen(self) -> NDArray[np.uint8]:
-        self._ale.getScreenRGB(self._screen)
-        return self._screen
+        return self._screen.read()
