@@ -162,3 +162,10 @@ def test_generated_levels_use_everything_and_are_fair():
 def test_a_sling_outside_the_world_is_refused_since_no_shot_could_hit(read):
     with pytest.raises(UserError, match="slingshot beyond the width"):
         read(LEVEL.replace('width ="2"', 'width="1"'))
+
+
+@pytest.mark.parametrize("place", ['x="1.5"', 'x="5"'])
+@pytest.mark.parametrize("far", ['x="30"', 'x="-30"'])
+def test_an_object_outside_the_world_is_refused_and_not_dropped(read, place, far):
+    with pytest.raises(UserError, match=r"line \d+: <(Block|TNT)> is beyond the width"):
+        read(LEVEL.replace(place, far))

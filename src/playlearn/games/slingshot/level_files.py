@@ -59,19 +59,19 @@ def read_level(path: Path, rules: Rules | None = None) -> Scene:
     sling_x, sling_y = level.number(sling, "x"), level.number(sling, "y")
     rules = rules or (PHYQ if abs(sling_x) == _PHYQ_SLING_X else ORIGINAL)
     birds = tuple(level.choice(bird, "type", rules.birds) for bird in level.all("Bird"))
-    pieces = [level.piece(element, rules) for element in level.all(*_PIECES)]
+    half_width = _HALF_WIDTH * max(1, level.number(level.only("Level"), "width", 1))
+    pieces = [level.piece(element, rules, half_width) for element in level.all(*_PIECES)]
     pigs = [piece for piece in pieces if piece.kind.category is Category.PIG]
     if not pigs or not birds:
         raise UnplayableLevelError(f"{path} has no {'birds' if pigs else 'pigs'}, so is no game.")
     if all(pig.x < sling_x for pig in pigs):
         sling_x, pieces = -sling_x, [_mirrored(piece) for piece in pieces]
-    half_width = _HALF_WIDTH * max(1, level.number(level.only("Level"), "width", 1))
     if abs(sling_x) > half_width:
         raise UnplayableLevelError(f"{path} has its slingshot beyond the width of its <Level>.")
     pivot = sling_x + _PIVOT_RIGHT, sling_y + _PIVOT_UP
     scene = settle(Scene(tuple(map(_above_ground, pieces)), birds, pivot, half_width, rules))
     if scene.won:
-        raise UnplayableLevelError(f"{path} has no pigs within the width of its <Level>.")
+        raise UnplayableLevelError(f"{path} has no pigs left once its objects have come to rest.")
     return scene
 
 
@@ -138,10 +138,17 @@ class _LevelFile:
             )
         return choices[text]
 
-    def piece(self, element: etree._Element, rules: Rules) -> Piece:
+    def piece(self, element: etree._Element, rules: Rules, half_width: float) -> Piece:
         angle = math.radians(self.number(element, "rotation", 0))
         x, y = self.number(element, "x"), self.number(element, "y")
-        return Piece(self._kind(element, rules), x, y, angle)
+        kind = self._kind(element, rules)
+        # The world would destroy it before play began.
+        if kind.category is not Category.PLATFORM and abs(x) - kind.width / 2 > half_width:
+            raise UnplayableLevelError(
+                f"{self._where(element)} is beyond the width of its <Level>, which ends at "
+                f"x={math.copysign(half_width, x):g}."
+            )
+        return Piece(kind, x, y, angle)
 
     def _kind(self, element: etree._Element, rules: Rules) -> Kind:
         if element.tag == "Pig":
