@@ -4,7 +4,7 @@ import pygame
 import pytest
 from birds.servers import GameServer, serving
 from gymnasium.utils.env_checker import check_env
-from PIL import Image
+from PIL import Image, ImageSequence
 
 import playlearn
 from playlearn.games.slingshot.aim import Pull
@@ -112,3 +112,11 @@ def test_play_opens_the_window_until_it_is_closed(command, monkeypatch):
     monkeypatch.setattr(pygame.event, "get", lambda: next(events))
     status, out, _ = command("play", "slingshot")
     assert (status, out.split(",")[0]) == (0, "Drag to aim")
+
+
+@pytest.mark.parametrize("seconds", [0.01, 0.5])
+def test_a_video_shorter_than_a_shot_has_the_length_asked_for(command, seconds):
+    assert command("watch", "slingshot", "--video", "part.gif", "--seconds", seconds)[0] == 0
+    with Image.open("part.gif") as video:
+        lengths = [frame.info["duration"] for frame in ImageSequence.Iterator(video)]
+    assert sum(lengths) / 1000 == pytest.approx(seconds, abs=0.1)

@@ -3,9 +3,11 @@
 import contextlib
 import math
 import os
+import subprocess
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from playlearn.core.errors import RunError, UserError
 from playlearn.core.game import Array
@@ -16,15 +18,8 @@ _WINDOW_HEIGHT = 640
 _KEYS = ("left", "right", "up", "down", "space", "escape", *"0123456789")
 # Viewers slow down a GIF that asks for more.
 _FASTEST_GIF = 30
-# A palette for each frame keeps memory flat, however long the game.
-VIDEO_FORMATS = {
-    ".gif": (
-        "gif",
-        "pal8",
-        ",split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1",
-    ),
-    ".mp4": ("libx264", "yuv420p", ",pad=ceil(iw/2)*2:ceil(ih/2)*2"),
-}
+_FFMPEG_SECONDS = 60
+VIDEO_FORMATS = ".gif", ".mp4"
 
 
 def check_output_path(path: Path, suffixes: Collection[str] = VIDEO_FORMATS) -> None:
@@ -35,42 +30,78 @@ def check_output_path(path: Path, suffixes: Collection[str] = VIDEO_FORMATS) -> 
 
 
 def record(screens: Iterator[Array], rate: float, path: Path) -> None:
+    partial = path.resolve().with_name(path.name + PARTIAL)
+    try:
+        if path.suffix.lower() == ".gif":
+            _write_gif(screens, rate, partial)
+        else:
+            padded = ",pad=ceil(iw/2)*2:ceil(ih/2)*2"
+            _write_frames(screens, rate, partial, "libx264", "yuv420p", "mp4", padded)
+        partial.replace(path)
+    except (OSError, subprocess.SubprocessError) as error:
+        cause = getattr(error, "stderr", None) or error
+        raise RunError(f"Could not write {path}: {str(cause).splitlines()[0]}") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _write_gif(screens: Iterator[Array], rate: float, path: Path) -> None:
+    """With one palette a GIF stores only what changes. Finding it takes a pass over all frames."""
+    import imageio_ffmpeg
+
+    stride = math.ceil(rate / _FASTEST_GIF)
+    with TemporaryDirectory(prefix="playlearn-") as folder:
+        film, palette = Path(folder, "film.mov"), Path(folder, "palette.png")
+        kept = islice(screens, 0, None, stride)
+        frames = _write_frames(kept, rate / stride, film, "qtrle", "rgb24", "mov")
+        passes: list[list[str | Path]] = [
+            ["-vf", "palettegen", palette],
+            ["-i", palette, "-lavfi", "paletteuse=dither=none", "-f", "gif", path],
+        ]
+        for options in passes:
+            subprocess.run(
+                [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-y", "-i", film, *options],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                check=True,
+                timeout=_FFMPEG_SECONDS + frames,
+            )
+
+
+def _write_frames(
+    screens: Iterator[Array],
+    rate: float,
+    path: Path,
+    codec: str,
+    pixels: str,
+    container: str,
+    filters: str = "",
+) -> int:
+    """Returns how many there were."""
     import imageio_ffmpeg
 
     first = next(screens)
     height, width, _ = first.shape
-    suffix = path.suffix.lower()
-    codec, pixels, filters = VIDEO_FORMATS[suffix]
-    zoom = -(-_LEAST_HEIGHT // height)
-    if suffix == ".gif" and (stride := math.ceil(rate / _FASTEST_GIF)) > 1:
-        screens, rate = islice(screens, stride - 1, None, stride), rate / stride
-    partial = path.resolve().with_name(path.name + PARTIAL)
+    zoom, frames = -(-_LEAST_HEIGHT // height), 0
+    filters = f"scale=iw*{zoom}:ih*{zoom}:flags=neighbor{filters}"
     writer = imageio_ffmpeg.write_frames(
-        str(partial),
+        str(path),
         (width, height),
         fps=rate,
         codec=codec,
         pix_fmt_out=pixels,
         macro_block_size=1,
         ffmpeg_log_level="error",
-        ffmpeg_timeout=60,
-        output_params=[
-            "-vf",
-            f"scale=iw*{zoom}:ih*{zoom}:flags=neighbor{filters}",
-            "-f",
-            suffix[1:],
-        ],
+        ffmpeg_timeout=_FFMPEG_SECONDS,
+        output_params=["-vf", filters, "-f", container],
     )
-    try:
-        with contextlib.closing(writer):
-            writer.send(None)
-            for screen in chain([first], screens):
-                writer.send(screen)
-        partial.replace(path)
-    except OSError as error:
-        raise RunError(f"Could not write {path}: {str(error).splitlines()[0]}") from None
-    finally:
-        partial.unlink(missing_ok=True)
+    with contextlib.closing(writer):
+        writer.send(None)
+        for screen in chain([first], screens):
+            writer.send(screen)
+            frames += 1
+    return frames
 
 
 class Window:

@@ -1,8 +1,8 @@
 """Watching a trained player, or a crash that it found."""
 
 import contextlib
-import itertools
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +40,8 @@ def watch_run(
     chosen = None if crash is None else _find_crash(RunFolder(run), crash)
     # A game with a process of its own opens its own window there.
     own_window = source.isolated and not video
-    rate = source.decisions_per_second
+    rate = source.frames_per_second
+    most_frames = max(1, round(seconds * rate)) if seconds else None
     lines: list[str] = []
     hidden = offscreen() if video else contextlib.nullcontext()
     with hidden, shown_game(source, policy.sight, own_window) as game, computing(1):
@@ -55,15 +56,14 @@ def watch_run(
                 )
                 lines.append(f"Score: {scores}")
 
-        moments = itertools.islice(pauses(), max(1, round(seconds * rate)) if seconds else None)
-        screens, rate = source.frames(moments, game.screen), source.frames_per_second
+        screens = islice(source.frames(pauses(), game.screen), most_frames)
         if video:
             record(screens, rate, video)
             lines.append(f"Wrote {video}")
         elif own_window:
             # Closing that window interrupts.
             with contextlib.suppress(KeyboardInterrupt):
-                for _ in moments:
+                for _ in islice(pauses(), most_frames):
                     pass
         else:
             show(screens, rate, f"playlearn: {source.title}")
