@@ -5,7 +5,8 @@ import pytest
 import playlearn
 from playlearn.runs import grading
 from playlearn.runs.folder import RunFolder
-from playlearn.runs.skills import _likely_range, read_skills
+from playlearn.runs.scores import Scores
+from playlearn.runs.skills import _as_whole_games, _likely_range, read_skills
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +30,14 @@ def test_levels_rise_on_games_that_did_not_choose_them(run):
 def test_the_search_reaches_back_to_before_any_game_had_ended():
     assert _likely_range([(step, None) for step in range(20)] + [(20, 9.0)], 0) == range(21)
     assert _likely_range([(step, step - 15.0) for step in range(20)], 0) == range(9, 16)
+
+
+@pytest.mark.parametrize(
+    ("length", "truncated", "expected"), [(250, 1.0, -8), (250, 0.0, -2), (2000, 1.0, -2)]
+)
+def test_games_that_were_cut_short_are_ranked_by_their_scoring_rate(length, truncated, expected):
+    whole = Scores(19, [19], [1000], 0.0)
+    assert _as_whole_games(Scores(-2, [-2], [length], truncated), whole) == expected
 
 
 def test_a_score_from_part_of_a_game_does_not_make_a_level(tmp_path):

@@ -20,7 +20,9 @@ _EACH_BASELINE, _SKILLS = 0.004, 0.015
 # A set of games is cut off after this share and this many seconds more.
 _LONGEST = 0.008, 0.8
 # With no budget on the clock, whole games matter more than a quick end.
-_UNHURRIED_SECONDS = 4.0
+_UNHURRIED_SECONDS = 3.0
+# Where whole games do not fit, parts of several players' games tell more than part of one's.
+_PARTS = 3
 
 
 def grade(run: Run, judge: Judge, snapshots: Snapshots, source: Source, games: Game) -> Work[None]:
@@ -32,9 +34,19 @@ def grade(run: Run, judge: Judge, snapshots: Snapshots, source: Source, games: G
     )
     save_json(folder.baselines, baselines)
 
-    def measure(policy: Policy) -> Work[Scores]:
-        seed, cutoff = stream(config.seed, Purpose.SKILL), Cutoff(time.monotonic() + longest)
-        return evaluate(policy, games, -(-config.eval.episodes // 2), seed, cutoff)
+    part = longest / _PARTS
+    started, allowed = time.monotonic(), _SKILLS * run.seconds
 
-    hard, deadline = Skill(judge.best_at, run.scores), time.monotonic() + _SKILLS * run.seconds
-    yield from snapshots.choose(hard, judge.best, baselines.random.mean, measure, deadline)
+    def measure(policy: Policy) -> Work[Scores]:
+        nonlocal allowed
+        seed, cutoff = stream(config.seed, Purpose.SKILL), Cutoff(time.monotonic() + part)
+        scores = yield from evaluate(policy, games, -(-config.eval.episodes // 2), seed, cutoff)
+        if time.monotonic() > cutoff.deadline:
+            allowed = max(allowed, (_PARTS - 0.5) * part)
+        return scores
+
+    def has_time() -> bool:
+        return time.monotonic() < started + allowed
+
+    hard = Skill(judge.best_at, run.scores)
+    yield from snapshots.choose(hard, judge.best, baselines.random.mean, measure, has_time)

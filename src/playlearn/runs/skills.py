@@ -1,7 +1,7 @@
 """Easy, medium and hard players, picked by measured score from snapshots of training."""
 
 import math
-import time
+import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,9 +83,13 @@ class Snapshots:
         best: Policy,
         floor: float,
         measure: Callable[[Policy], Work[Scores]],
-        deadline: float,
+        has_time: Callable[[], bool],
     ) -> Work[None]:
-        """Bisect for each goal until `deadline`, and write the nearest that were measured."""
+        """Bisect for each goal while it `has_time`, and write the nearest that were measured."""
+
+        def worth(skill: Skill) -> float:
+            return _as_whole_games(skill.scores, hard.scores)
+
         taken = [each for each in self._taken if each[0] < hard.env_steps]
         goals = {name: floor + share * (hard.scores.mean - floor) for name, share in _GOALS.items()}
         measured = {
@@ -94,25 +98,25 @@ class Snapshots:
             if scores.mean < goals["medium"]
         }
         ranges = {goal: _likely_range(taken, goal) for goal in goals.values()}
-        while any(ranges.values()) and (not measured or time.monotonic() < deadline):
+        while any(ranges.values()) and (not measured or has_time()):
             for goal, left in ranges.items():
-                if not left or (measured and time.monotonic() > deadline):
+                if not left or (measured and not has_time()):
                     continue
                 middle = left[len(left) // 2]
                 if (env_steps := taken[middle][0]) not in measured:
                     scores = yield from measure(self._policy(env_steps))
                     measured[env_steps] = Skill(env_steps, scores)
-                too_good = measured[env_steps].scores.mean > goal
+                too_good = worth(measured[env_steps]) > goal
                 ranges[goal] = (
                     range(left.start, middle) if too_good else range(middle + 1, left.stop)
                 )
 
         skills, above = {_HARD: hard}, hard
         for name, goal in goals.items():
-            weaker = [each for each in measured.values() if each.scores.mean < above.scores.mean]
+            weaker = [each for each in measured.values() if worth(each) < worth(above)]
             # The weakest is left for easy, if there is a choice.
-            weaker = sorted(weaker, key=lambda each: each.scores.mean)[name != "easy" :] or weaker
-            above = min(weaker, key=lambda each: abs(each.scores.mean - goal), default=above)
+            weaker = sorted(weaker, key=worth)[name != "easy" :] or weaker
+            above = min(weaker, key=lambda each: abs(worth(each) - goal), default=above)
             policy = best if above is hard else self._policy(above.env_steps)
             policy.save(self._folder.skill(name))
             skills = {name: above} | skills
@@ -140,6 +144,12 @@ class Snapshots:
 
     def load_state_dict(self, state: State) -> None:
         self._taken = [(env_steps, score) for env_steps, score in state["taken"]]
+
+
+def _as_whole_games(scores: Scores, whole: Scores) -> float:
+    """The mean, scaled up to the length of `whole` games if all were cut off sooner."""
+    shortened = statistics.fmean(whole.lengths) / statistics.fmean(scores.lengths)
+    return scores.mean * (max(1, shortened) if scores.truncated == 1 else 1)
 
 
 def _likely_range(taken: list[tuple[int, float | None]], goal: float) -> range:
