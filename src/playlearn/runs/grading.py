@@ -22,7 +22,7 @@ _LONGEST = 0.008, 0.8
 # With no budget on the clock, whole games matter more than a quick end.
 _UNHURRIED_SECONDS = 3.0
 # Where whole games do not fit, parts of several players' games tell more than part of one's.
-_PARTS = 3
+_PARTS = 4
 
 
 def grade(run: Run, judge: Judge, snapshots: Snapshots, source: Source, games: Game) -> Work[None]:

@@ -20,6 +20,8 @@ _HARD = "hard"
 _FIRST_STEPS, _GROWTH = 1000, 1.3
 # The training score lags the policy's, but seldom by more snapshots than this.
 _LAG = 6
+# With fewer games for each copy in the whole run, it says nothing of when the policy became good.
+_LEAST_ROUNDS = 2
 _MOST_EVALUATED = 6
 
 
@@ -88,9 +90,12 @@ class Snapshots:
         """Bisect for each goal while it `has_time`, and write the nearest that were measured."""
 
         def worth(skill: Skill) -> float:
-            return _as_whole_games(skill.scores, hard.scores)
+            return max(floor, _as_whole_games(skill.scores, hard.scores))
 
         taken = [each for each in self._taken if each[0] < hard.env_steps]
+        round_of_games = (best.config.copies or 1) * statistics.fmean(hard.scores.lengths)
+        if hard.env_steps < _LEAST_ROUNDS * round_of_games:
+            taken = [(env_steps, None) for env_steps, _ in taken]
         goals = {name: floor + share * (hard.scores.mean - floor) for name, share in _GOALS.items()}
         measured = {
             env_steps: Skill(env_steps, scores)
