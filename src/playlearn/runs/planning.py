@@ -31,7 +31,7 @@ from playlearn.runs.layers import Layer, layer_settings
 from playlearn.vision.sight import Sight
 
 _MOST_PROCESSES = 64
-_HEAVY_WEIGHTS = 100_000
+_LIGHT_WEIGHTS, _HEAVY_WEIGHTS = 10_000, 100_000
 _USUAL_REPLAY_BYTES = 2 * 2**30
 _MOST_SEPARATE_COPIES = 256
 # Asking a worker and hearing back takes about this long, however little it has to do.
@@ -151,9 +151,8 @@ def settle(settings: Settings, sight: Sight, source: Source | None = None) -> Se
     if copies > most and not compiled:
         each = "is a process" if isolated else "steps by itself"
         raise UserError(f"Each copy of this game {each}, so copies can be {most} at most.")
-    heavy = (
-        sight.has_picture or sum(map(math.prod, pairwise(settings.net.hidden))) >= _HEAVY_WEIGHTS
-    )
+    weights = sum(map(math.prod, pairwise(settings.net.hidden)))
+    heavy = sight.has_picture or weights >= _HEAVY_WEIGHTS
     bursts = AGENTS[settings.algo].learns_in_bursts
     workers = 0 if compiled else min(8, cores // 2 if heavy and not bursts else cores - 1)
     threads = min(8, cores if bursts else cores - workers) if heavy else 1
@@ -161,9 +160,10 @@ def settle(settings: Settings, sight: Sight, source: Source | None = None) -> Se
         worthwhile = int(copies * seconds_per_step(source) / _SECONDS_WORTH_A_WORKER)
         workers = min(workers, worthwhile)
     workers = workers if settings.workers is None else settings.workers
-    # A small network learns in about half the time that stepping takes. With few cores the
+    # A small network learns in this share of the time that stepping takes. With few cores the
     # learner would wait, so it also plays some copies.
-    spare_time = 0.0 if heavy else max(0.0, 1.6 / cores - 0.5)
+    learning = 0.25 if weights < _LIGHT_WEIGHTS else 0.4
+    spare_time = 0.0 if heavy else max(0.0, (1 + learning) / cores - learning)
     local_share = 1 / (workers + 1) if bursts else spare_time
     work = convolution_work(sight.spec(Controls()), settings.net) if sight.has_picture else 0
     device = choose_device(settings.device, work)
