@@ -36,6 +36,8 @@ class Progress(NamedTuple):
     seconds_left: float | None
     score: float | None
     """The mean of the latest training games."""
+    score_rate: float | None
+    """Points in 1,000 steps, while games are so long that `score` is of an earlier player."""
     activity: str
 
 

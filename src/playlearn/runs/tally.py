@@ -7,6 +7,7 @@ from playlearn.runs.scores import Episode
 
 _RECENT_GAMES = 16
 _RUNNING_MEAN_BLEND = 0.01
+_RATE_BLEND = 0.1
 
 
 @dataclass
@@ -24,6 +25,9 @@ class Tally:
     running_mean: float = 0.0
     unlogged: dict[str, float] = field(default_factory=dict)
     """Sums over the games that have ended since the last line of the log."""
+    unlogged_points: float = 0.0
+    score_rate: float | None = None
+    """Points in 1,000 steps, lately."""
     log_lines: int = 0
     logged_at: int = 0
     log_bytes: int = 0
@@ -31,8 +35,10 @@ class Tally:
     """Seconds by activity."""
 
     def add_rewards(self, rewards: Array) -> None:
-        self.gained = self.gained or max(rewards.tolist()) > 0
-        self.scored = self.scored or bool(rewards.any())
+        points = rewards.tolist()
+        self.gained = self.gained or max(points) > 0
+        self.scored = self.scored or any(points)
+        self.unlogged_points += sum(points)
 
     def add_episode(self, episode: Episode) -> None:
         _, score, length, _, won = episode
@@ -49,6 +55,13 @@ class Tally:
     @property
     def recent_score(self) -> float | None:
         return sum(self.recent_scores) / len(self.recent_scores) if self.recent_scores else None
+
+    def drain_rate(self) -> float:
+        """Points in 1,000 steps since the last line of the log."""
+        rate = 1000 * self.unlogged_points / (self.env_steps - self.logged_at)
+        before = rate if self.score_rate is None else self.score_rate
+        self.unlogged_points, self.score_rate = 0.0, before + _RATE_BLEND * (rate - before)
+        return rate
 
     def drain_means(self) -> dict[str, float]:
         """Of the games that have ended since the last call."""

@@ -29,6 +29,7 @@ from playlearn.runs.tally import Tally
 
 _LOG_LINES = 200
 _REPORT_SECONDS = 0.25
+_LONG_GAME = 3000
 _GLIMPSE_SECONDS = 1 / 30
 # With a time budget, an evaluation may take this share of it and this many seconds more.
 _SELECTION_TIME = 0.03, 2.0
@@ -262,11 +263,14 @@ class Trainer:
             on_clock = max(0.0, self._config.seconds - self._seconds)
             left = min(on_clock, math.inf if left is None else left)
         env_steps, score = self._tally.env_steps, self._tally.recent_score
-        return Progress(progress, env_steps, steps / seconds, left, score, self._activity)
+        rate = self._tally.score_rate if self._board.longest >= _LONG_GAME else None
+        return Progress(progress, env_steps, steps / seconds, left, score, rate, self._activity)
 
     def _log_training(self) -> None:
         tally, agent = self._tally, self._pupil.agent
         record: State = {"kind": "training", "episodes": tally.episodes, "updates": agent.updates}
+        if self._games:
+            record["score_rate"] = tally.drain_rate()
         record |= tally.drain_means()
         self._log(record | agent.drain_statistics() | self._honesty.drain_statistics())
 

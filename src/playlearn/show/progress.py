@@ -23,6 +23,8 @@ def clock(seconds: float) -> str:
 
 def describe(progress: Progress) -> str:
     score = "-" if progress.score is None else f"{progress.score:.1f}"
+    if progress.score_rate is not None:
+        score = f"{progress.score_rate:+.1f}/1k steps"
     left = "-" if progress.seconds_left is None else clock(progress.seconds_left)
     pace = f"{progress.steps_per_second:,.0f} steps/s  {left} left"
     doing = pace if progress.activity == "training" else progress.activity

@@ -11,7 +11,9 @@ SCORE_TITLES: dict[Axis, str] = {
     "seconds": "Score against time",
 }
 
+_FEW_ROUNDS = 4
 _PLAIN = {
+    "score_rate": ("Scoring rate", "Points in 1,000 steps, of games still in progress too."),
     "length": ("Episode length", "Decisions in each training game."),
     "win_rate": ("Win rate", "The share of training games that were won."),
     "loss": ("Loss", "It need not fall, since its targets move as play improves."),
@@ -35,7 +37,10 @@ def score_chart(run: Dossier, axis: Axis) -> Chart | None:
     )
     if run.baselines:
         traces += levels(run.baselines.idle.mean, run.baselines.random.mean)
-    return chart(SCORE_TITLES[axis], "", traces, axis)
+    ended = run.history.training("episodes").values.max(initial=0)
+    lags = run.config and 0 < ended < _FEW_ROUNDS * (run.config.copies or 1)
+    note = "Few training games ended, so their scores lag. See the scoring rate." if lags else ""
+    return chart(SCORE_TITLES[axis], note, traces, axis)
 
 
 def learning_charts(run: Dossier) -> list[Chart]:
