@@ -71,8 +71,8 @@ def scout(source: Source, actions: Sequence[int], settings: VisionSettings, wish
         # Drawing is skipped only if that leaves play and objects exactly as they were.
         if ask_blind and repeats and ask_blind("repeats", moments):
             scouting: Scouting = ask_blind("explore", calibration, repeats)
-            if scouting.sight.layout and scouting.responds:
-                return scouting
+            if scouting.responds:
+                return scouting._replace(draws=not scouting.sight.layout)
         drawn: Scouting = ask("explore", calibration, repeats)
         return drawn
 
