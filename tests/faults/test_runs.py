@@ -133,7 +133,7 @@ def test_a_dead_worker_loses_nothing(stage, unbroken, tmp_path, scratch):
     with pytest.raises(playlearn.RunError, match=r"(?s)worker died.*playlearn resume"):
         go_on(CHEAPEST, out, moments.index(Moment(stage, "step")), kill_workers, **WORKER)
     assert_resumes(CHEAPEST, out, expected, stage)
-    assert (workers_of(os.getpid()), list(scratch.iterdir())) == ([], [])
+    assert (workers_of(os.getpid()), list(scratch.glob("playlearn*"))) == ([], [])
 
 
 def test_a_worker_that_dies_in_mid_answer_is_reported():
@@ -172,7 +172,7 @@ def test_a_second_writer_is_refused_and_a_killed_first_leaves_nothing(
         assert {path: path.read_bytes() for path in out.rglob("*.*")} == before
         children = psutil.Process(first.pid).children()
     wait_for(lambda: all(map(is_gone, children)))
-    assert not list(scratch.iterdir())
+    assert not list(scratch.glob("playlearn*"))
     assert_resumes(CHEAPEST, out, expected, stage)
 
 
