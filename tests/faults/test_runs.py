@@ -21,6 +21,7 @@ from test_resume import fill_disk, is_gone, wait_for
 import playlearn
 from playlearn.adapters.worker import Worker
 from playlearn.runs.folder import RunFolder
+from playlearn.show.report import rendering
 
 CHEAPEST = "reinforce"
 WORKER = {"workers": 1, "local_copies": 2}
@@ -42,6 +43,8 @@ def unbroken(tmp_path_factory):
 @pytest.fixture
 def scratch(tmp_path, monkeypatch):
     """The folder for temporary files."""
+    # The first report of a process makes Jinja's cache folder, which is meant to stay.
+    rendering._environment()
     (tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
     return tmp_path / "scratch"
@@ -133,7 +136,7 @@ def test_a_dead_worker_loses_nothing(stage, unbroken, tmp_path, scratch):
     with pytest.raises(playlearn.RunError, match=r"(?s)worker died.*playlearn resume"):
         go_on(CHEAPEST, out, moments.index(Moment(stage, "step")), kill_workers, **WORKER)
     assert_resumes(CHEAPEST, out, expected, stage)
-    assert (workers_of(os.getpid()), list(scratch.glob("playlearn*"))) == ([], [])
+    assert (workers_of(os.getpid()), list(scratch.iterdir())) == ([], [])
 
 
 def test_a_worker_that_dies_in_mid_answer_is_reported():
@@ -172,7 +175,7 @@ def test_a_second_writer_is_refused_and_a_killed_first_leaves_nothing(
         assert {path: path.read_bytes() for path in out.rglob("*.*")} == before
         children = psutil.Process(first.pid).children()
     wait_for(lambda: all(map(is_gone, children)))
-    assert not list(scratch.glob("playlearn*"))
+    assert not list(scratch.iterdir())
     assert_resumes(CHEAPEST, out, expected, stage)
 
 
